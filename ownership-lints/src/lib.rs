@@ -1,0 +1,7 @@
+//! Ownership facts on traits, and the compile-time checks that read them.
+
+#![no_std]
+
+mod types;
+
+pub use types::*;

@@ -1,0 +1,1 @@
+//! The procedural macros of `secretbuf`. Depend on that crate, which re-exports them.

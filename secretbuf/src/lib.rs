@@ -1,0 +1,1 @@
+//! Keys and passwords in locked memory that is wiped on every exit.
