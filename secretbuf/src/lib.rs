@@ -1,1 +1,43 @@
 //! Keys and passwords in locked memory that is wiped on every exit.
+
+#![no_std]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
+mod storage;
+#[cfg(feature = "testing")]
+pub mod testing;
+mod types;
+
+pub use storage::StorageError;
+#[cfg(feature = "std")]
+pub use storage::pool::{Protection, protection, require_locking};
+pub use types::LengthError;
+
+/// Secret bytes that stay on their thread. See [`generic::SecretBuf`].
+pub type SecretBuf = generic::SecretBuf<generic::Local>;
+/// Secret text that stays on its thread. See [`generic::SecretString`].
+pub type SecretString = generic::SecretString<generic::Local>;
+/// `N` secret bytes that stay on their thread. See [`generic::SecretArray`].
+pub type SecretArray<const N: usize> = generic::SecretArray<N, generic::Local>;
+
+/// The secret types for libraries and async code: `Send + Sync`, with every other ban.
+pub mod sync {
+    use crate::generic;
+
+    /// Secret bytes that may cross threads. See [`generic::SecretBuf`].
+    pub type SecretBuf = generic::SecretBuf<generic::AnyThread>;
+    /// Secret text that may cross threads. See [`generic::SecretString`].
+    pub type SecretString = generic::SecretString<generic::AnyThread>;
+    /// `N` secret bytes that may cross threads. See [`generic::SecretArray`].
+    pub type SecretArray<const N: usize> = generic::SecretArray<N, generic::AnyThread>;
+}
+
+/// The one implementation behind the thread-bound types and their [`sync`] twins.
+///
+/// Name these only in code that accepts both.
+pub mod generic {
+    pub use crate::types::{AnyThread, Local, SecretArray, SecretBuf, SecretString, Threading};
+}

@@ -1,0 +1,169 @@
+//! The one owner of a secret's storage.
+
+use super::{GRANULE, StorageError, copy, registers, source, wipe};
+use core::{ptr::NonNull, slice};
+
+const MAX_CAPACITY: usize = isize::MAX as usize / GRANULE * GRANULE;
+const MIN_GROWN_CAPACITY: usize = 32;
+
+/// A run of secret bytes, with spare capacity after it.
+///
+/// # Invariants
+///
+/// - `capacity` is 0, or `start` came from `source::acquire(capacity)` and only this block has it.
+/// - `len <= capacity`, and the bytes from `len` to `capacity` are zero.
+pub(crate) struct Block {
+    start: NonNull<u8>,
+    len: usize,
+    capacity: usize,
+}
+
+// SAFETY: a block owns its bytes, and any thread may release them.
+unsafe impl Send for Block {}
+// SAFETY: `&Block` only reads.
+unsafe impl Sync for Block {}
+
+impl Block {
+    pub(crate) const EMPTY: Self = Self {
+        start: NonNull::dangling(),
+        len: 0,
+        capacity: 0,
+    };
+
+    #[inline]
+    pub(crate) fn with_capacity(wanted: usize) -> Result<Self, StorageError> {
+        match wanted {
+            1..=MAX_CAPACITY => {
+                let capacity = (wanted + GRANULE - 1) & !(GRANULE - 1);
+                Ok(Self {
+                    start: source::acquire(capacity)?,
+                    len: 0,
+                    capacity,
+                })
+            }
+            0 => Ok(Self::EMPTY),
+            _ => Err(StorageError::CapacityOverflow),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn zeroed(len: usize) -> Result<Self, StorageError> {
+        let mut block = Self::with_capacity(len)?;
+        block.len = len;
+        Ok(block)
+    }
+
+    #[inline]
+    pub(crate) fn copy_of(bytes: &[u8]) -> Result<Self, StorageError> {
+        let mut block = Self::zeroed(bytes.len())?;
+        copy(block.bytes_mut(), bytes);
+        Ok(block)
+    }
+
+    #[inline]
+    pub(crate) const fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) const fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    #[inline]
+    pub(crate) fn bytes(&self) -> &[u8] {
+        // SAFETY: the block owns `capacity >= len` initialized bytes.
+        unsafe { slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+
+    #[inline]
+    pub(crate) fn bytes_mut(&mut self) -> &mut [u8] {
+        // SAFETY: as in `bytes`, and `&mut self` excludes other borrows.
+        unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.len) }
+    }
+
+    /// Makes room for `additional` bytes, at least doubling so that appends stay linear.
+    #[inline]
+    pub(crate) fn reserve(&mut self, additional: usize) -> Result<(), StorageError> {
+        if additional <= self.capacity - self.len {
+            return Ok(());
+        }
+        self.grow(
+            additional,
+            (self.capacity * 2).clamp(MIN_GROWN_CAPACITY, MAX_CAPACITY),
+        )
+    }
+
+    pub(crate) fn reserve_exact(&mut self, additional: usize) -> Result<(), StorageError> {
+        if additional <= self.capacity - self.len {
+            return Ok(());
+        }
+        self.grow(additional, 0)
+    }
+
+    /// Appends `additional` zero bytes and returns them for the caller to fill.
+    #[inline]
+    pub(crate) fn append_zeros(&mut self, additional: usize) -> Result<&mut [u8], StorageError> {
+        self.reserve(additional)?;
+        let old_len = self.len;
+        self.len += additional;
+        // SAFETY: `reserve` made room, so `old_len + additional <= capacity`.
+        Ok(unsafe { slice::from_raw_parts_mut(self.start.as_ptr().add(old_len), additional) })
+    }
+
+    /// Moves the bytes from `index` on up by one, over the last.
+    pub(crate) fn shift_up(&mut self, index: usize) {
+        let last = self.len - 1;
+        self.bytes_mut().copy_within(index..last, index + 1);
+        registers::clear();
+    }
+
+    #[inline]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        if let Some(removed) = self.bytes_mut().get_mut(len..) {
+            wipe(removed);
+            self.len = len;
+        }
+    }
+
+    pub(crate) fn shrink_to_fit(&mut self) -> Result<(), StorageError> {
+        if self.capacity - self.len < GRANULE {
+            return Ok(());
+        }
+        self.relocate(self.len)
+    }
+
+    #[cold]
+    fn grow(&mut self, additional: usize, at_least: usize) -> Result<(), StorageError> {
+        let needed = self
+            .len
+            .checked_add(additional)
+            .ok_or(StorageError::CapacityOverflow)?;
+        self.relocate(needed.max(at_least))
+    }
+
+    /// Never `realloc`: that would release the old bytes unwiped.
+    fn relocate(&mut self, capacity: usize) -> Result<(), StorageError> {
+        let mut moved = Self::with_capacity(capacity)?;
+        copy(moved.append_zeros(self.len)?, self.bytes());
+        *self = moved;
+        Ok(())
+    }
+}
+
+impl Drop for Block {
+    /// The only way that storage is ever released.
+    #[inline]
+    fn drop(&mut self) {
+        let Self {
+            start, capacity, ..
+        } = *self;
+        if capacity == 0 {
+            return;
+        }
+        // SAFETY: the block owns `capacity` initialized bytes.
+        wipe(unsafe { slice::from_raw_parts_mut(start.as_ptr(), capacity) });
+        // SAFETY: `start` came from `acquire(capacity)`, is now zero, and the block is gone.
+        unsafe { source::release(start, capacity) };
+    }
+}

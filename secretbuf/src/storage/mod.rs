@@ -1,0 +1,33 @@
+//! Where secret bytes live. The layers run one way: wipe and copy, OS pages, the pool, [`Block`].
+//!
+//! One invariant ties them together: **storage that holds no secret is all zero.** It is zero when
+//! it is handed out, spare capacity stays zero, and it is wiped before it is handed back.
+
+mod block;
+mod compare;
+mod copy;
+mod error;
+pub(crate) mod registers;
+mod wipe;
+
+#[cfg(not(feature = "std"))]
+mod heap;
+#[cfg(feature = "std")]
+mod os;
+#[cfg(feature = "std")]
+pub(crate) mod pool;
+
+#[cfg(not(feature = "std"))]
+use heap as source;
+#[cfg(feature = "std")]
+use pool as source;
+
+pub(crate) use block::Block;
+pub(crate) use compare::equal;
+pub(crate) use copy::copy;
+pub(crate) use error::OrRaise;
+pub use error::StorageError;
+pub(crate) use wipe::{wipe, wipe_vec};
+
+/// Every capacity is a multiple of this, and every block is aligned to it.
+const GRANULE: usize = 16;
