@@ -1,1 +1,4 @@
 //! Support for the tests and benchmarks of secretbuf.
+
+#[cfg(feature = "bench")]
+pub mod bench;
