@@ -78,10 +78,10 @@ fn secrecy(bytes: &[u8]) {
 
 fn lives<T: Threading>(bytes: &[u8]) -> [Contender<'_>; 4] {
     [
-        Contender::new("secretbuf", || ours::<T>(bytes)),
-        Contender::new("Zeroizing", || zeroizing(bytes)),
-        Contender::new("secrecy", || secrecy(bytes)),
-        Contender::new("Vec", || read(&black_box(bytes).to_vec())).for_reference(),
+        Contender::new("secretbuf", move || ours::<T>(bytes)),
+        Contender::new("Zeroizing", move || zeroizing(bytes)),
+        Contender::new("secrecy", move || secrecy(bytes)),
+        Contender::new("Vec", move || read(&black_box(bytes).to_vec())).for_reference(),
     ]
 }
 
@@ -98,11 +98,11 @@ fn on_two_threads(bytes: &[u8]) -> [Contender<'_>; 3] {
         })
     }
     [
-        Contender::custom("secretbuf", |count| {
+        Contender::custom("secretbuf", move |count| {
             both(count, || ours::<AnyThread>(bytes))
         }),
-        Contender::custom("Zeroizing", |count| both(count, || zeroizing(bytes))),
-        Contender::custom("secrecy", |count| both(count, || secrecy(bytes))),
+        Contender::custom("Zeroizing", move |count| both(count, || zeroizing(bytes))),
+        Contender::custom("secrecy", move |count| both(count, || secrecy(bytes))),
     ]
 }
 
@@ -125,7 +125,7 @@ fn held(bytes: &[u8]) -> [Contender<'_>; 3] {
     fn hold<S>(make: impl Fn() -> S) {
         black_box((0..1000).map(|_| make()).collect::<Vec<S>>());
     }
-    let copy = || black_box(bytes).to_vec();
+    let copy = move || black_box(bytes).to_vec();
     [
         Contender::new("secretbuf", move || {
             hold(|| SecretBuf::<Local>::from(black_box(bytes)))
@@ -137,20 +137,20 @@ fn held(bytes: &[u8]) -> [Contender<'_>; 3] {
 
 /// Ours with no kept mapping to reuse, beside peers whose allocator is warm.
 fn cold(bytes: &[u8]) -> [Contender<'_>; 3] {
-    let once = || {
+    let once = move || {
         // Takes up the whole allowance for idle mappings.
         drop(SecretBuf::<Local>::with_capacity(4 * MIB));
         repeat(1, || ours::<Local>(bytes))
     };
     [
         Contender::custom("secretbuf", move |count| (0..count).map(|_| once()).sum()),
-        Contender::new("Zeroizing", || zeroizing(bytes)),
-        Contender::new("secrecy", || secrecy(bytes)),
+        Contender::new("Zeroizing", move || zeroizing(bytes)),
+        Contender::new("secrecy", move || secrecy(bytes)),
     ]
 }
 
 fn growth(bytes: &[u8]) -> [Contender<'_>; 2] {
-    let pieces = || bytes.chunks(64).map(black_box);
+    let pieces = move || bytes.chunks(64).map(black_box);
     [
         Contender::new("secretbuf", move || {
             let mut buffer = SecretBuf::<Local>::new();
