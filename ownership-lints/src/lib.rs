@@ -2,6 +2,10 @@
 
 #![no_std]
 
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
+
 mod types;
 
 pub use types::*;

@@ -1,0 +1,119 @@
+//! The one classifier: for any type, it picks the best proof that holds.
+//!
+//! Stable Rust cannot ask whether a bound fails, but method lookup passes over a method whose
+//! bounds do. [`probe`] returns a [`Probe`] behind nine references, and each proof has a `classify`
+//! method that takes one reference fewer than the proof before it. Lookup tries them in that order.
+//!
+//! The lookup must stand where the type is written, so use [`classify!`](crate::classify) or
+//! [`facts_of!`](crate::facts_of). A type parameter is judged by the bounds in scope there.
+
+#![forbid(unsafe_code)]
+
+use super::proof::{
+    Borrowed, ByContents, ByCopy, BySend, Declared, Four, One, Secrets, Three, Two, Unproven,
+};
+use super::{Facts, Ownership};
+use core::marker::PhantomData;
+
+/// Classifies a type, in constants too, and gives a [`Classified`](crate::classifier::Classified).
+#[macro_export]
+macro_rules! classify {
+    ($type:ty) => {
+        $crate::classifier::probe::<$type, _>().classify()
+    };
+}
+
+/// The [`Facts`](crate::Facts) of any type, in constants too.
+///
+/// ```
+/// use ownership_lints::{Class, facts_of};
+///
+/// assert_eq!(facts_of!(u32).class(), Class::Copy);
+/// assert_eq!(facts_of!(String).class(), Class::Owned);
+/// assert_eq!(facts_of!(&str).class(), Class::View);
+/// assert_eq!(facts_of!(Box<dyn Fn()>).class(), Class::Unproven);
+/// ```
+#[macro_export]
+macro_rules! facts_of {
+    ($type:ty) => {
+        $crate::classify!($type).facts()
+    };
+}
+
+/// The outcome: `T` has its facts as `Ownership<Proof>`.
+pub struct Classified<T: ?Sized, Proof>(PhantomData<(*const T, Proof)>);
+
+impl<T: ?Sized, Proof> Clone for Classified<T, Proof> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized, Proof> Copy for Classified<T, Proof> {}
+
+impl<T: Ownership<Proof> + ?Sized, Proof> Classified<T, Proof> {
+    /// The facts of `T`.
+    #[must_use]
+    pub const fn facts(self) -> Facts {
+        T::FACTS
+    }
+
+    /// The class of `T` as a type, for a bound to check.
+    #[must_use]
+    pub const fn kind(self) -> PhantomData<T::Kind> {
+        PhantomData
+    }
+}
+
+/// A question about `T`. Calling `classify` on it infers `Attempt`.
+pub struct Probe<T: ?Sized, Attempt>(PhantomData<(*const T, Attempt)>);
+
+/// Starts to classify `T`: call `classify` on the result.
+#[must_use]
+pub const fn probe<'a, T: ?Sized, Attempt>() -> &'a &'a &'a &'a &'a &'a &'a &'a &'a Probe<T, Attempt>
+{
+    &&&&&&&&&Probe(PhantomData)
+}
+
+/// [`probe`] for a type that is inferred and cannot be written.
+#[must_use]
+pub const fn probe_for<'a, T: ?Sized, Attempt>(
+    _type: PhantomData<T>,
+) -> &'a &'a &'a &'a &'a &'a &'a &'a &'a Probe<T, Attempt> {
+    probe()
+}
+
+/// The first attempt, which finds the usual secret without a search.
+pub enum Shortcut {}
+
+macro_rules! attempt {
+    ($receiver:ty, $attempt:ty => $proof:ty $(, $route:ident)?) => {
+        impl<T: Ownership<$proof> + ?Sized $(, $route)?> Probe<T, $attempt> {
+            /// The outcome, if this is the first attempt that holds.
+            #[must_use]
+            pub const fn classify(self: $receiver) -> Classified<T, $proof> {
+                Classified(PhantomData)
+            }
+        }
+    };
+}
+
+attempt!(&&&&&&&&&Self, Shortcut => Declared);
+// The highest count comes first: a `sync` secret is `Send`, so a lower one would pass it as plain.
+attempt!(&&&&&&&&Self, Secrets<Four, Route> => Secrets<Four, Route>, Route);
+attempt!(&&&&&&&Self, Secrets<Three, Route> => Secrets<Three, Route>, Route);
+attempt!(&&&&&&Self, Secrets<Two, Route> => Secrets<Two, Route>, Route);
+attempt!(&&&&&Self, Secrets<One, Route> => Secrets<One, Route>, Route);
+attempt!(&&&&Self, Borrowed => Borrowed);
+attempt!(&&&Self, ByCopy => ByCopy);
+attempt!(&&Self, BySend => BySend);
+attempt!(&Self, ByContents => ByContents);
+attempt!(Self, Unproven => Unproven);
+
+impl<T: ?Sized, Attempt> Clone for Probe<T, Attempt> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized, Attempt> Copy for Probe<T, Attempt> {}
