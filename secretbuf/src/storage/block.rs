@@ -1,6 +1,6 @@
 //! The one owner of a secret's storage.
 
-use super::{GRANULE, StorageError, copy, registers, source, wipe};
+use super::{GRANULE, KEY_LIMIT, StorageError, copy, registers, source, wipe};
 use core::{ptr::NonNull, slice};
 
 const MAX_CAPACITY: usize = isize::MAX as usize / GRANULE * GRANULE;
@@ -30,7 +30,7 @@ impl Block {
         capacity: 0,
     };
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with_capacity(wanted: usize) -> Result<Self, StorageError> {
         match wanted {
             1..=MAX_CAPACITY => {
@@ -46,14 +46,14 @@ impl Block {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn zeroed(len: usize) -> Result<Self, StorageError> {
         let mut block = Self::with_capacity(len)?;
         block.len = len;
         Ok(block)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn copy_of(bytes: &[u8]) -> Result<Self, StorageError> {
         let mut block = Self::zeroed(bytes.len())?;
         copy(block.bytes_mut(), bytes);
@@ -152,18 +152,38 @@ impl Block {
 }
 
 impl Drop for Block {
-    /// The only way that storage is ever released.
     #[inline]
     fn drop(&mut self) {
-        let Self {
-            start, capacity, ..
-        } = *self;
-        if capacity == 0 {
-            return;
+        // SAFETY: by the invariants, in the arms where there is storage; the block is then gone.
+        unsafe {
+            match self.capacity {
+                1..=KEY_LIMIT => wipe_and_release(self.start, self.capacity),
+                0 => {}
+                _ => wipe_and_release_outlined(self.start, self.capacity),
+            }
         }
-        // SAFETY: the block owns `capacity` initialized bytes.
-        wipe(unsafe { slice::from_raw_parts_mut(start.as_ptr(), capacity) });
-        // SAFETY: `start` came from `acquire(capacity)`, is now zero, and the block is gone.
-        unsafe { source::release(start, capacity) };
     }
+}
+
+/// The only way that storage is ever released.
+///
+/// # Safety
+///
+/// `start` came from `source::acquire(capacity)` and is not used again.
+#[inline(always)]
+unsafe fn wipe_and_release(start: NonNull<u8>, capacity: usize) {
+    // SAFETY: the caller's promise. Capacities are whole granules, and the source aligns to one.
+    unsafe {
+        wipe::wipe_block(start, capacity);
+        source::release(start, capacity);
+    }
+}
+
+/// # Safety
+///
+/// As for [`wipe_and_release`].
+#[inline(never)]
+unsafe fn wipe_and_release_outlined(start: NonNull<u8>, capacity: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { wipe_and_release(start, capacity) }
 }

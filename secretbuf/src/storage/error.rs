@@ -56,7 +56,7 @@ pub(crate) trait OrRaise<T> {
 }
 
 impl<T> OrRaise<T> for Result<T, StorageError> {
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     fn or_raise(self) -> T {
         match self {

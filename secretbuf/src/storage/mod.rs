@@ -31,3 +31,5 @@ pub(crate) use wipe::{wipe, wipe_vec};
 
 /// Every capacity is a multiple of this, and every block is aligned to it.
 const GRANULE: usize = 16;
+/// Up to this capacity, a secret's whole life is inlined into its user.
+const KEY_LIMIT: usize = 64;

@@ -15,10 +15,19 @@ pub(crate) fn clear() {
     arch::clear();
 }
 
+#[cfg(all(
+    target_arch = "x86_64",
+    target_feature = "sse2",
+    target_pointer_width = "64"
+))]
+pub(super) use arch::has_avx;
+
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 mod arch {
-    cpufeatures::new!(has_avx, "avx");
-    cpufeatures::new!(has_avx512, "avx512f", "avx512vl");
+    cpufeatures::new!(avx, "avx");
+    cpufeatures::new!(avx512, "avx512f", "avx512vl");
+
+    pub(in crate::storage) use avx::get as has_avx;
 
     /// Runs `$line` once for each listed register, which it names as `\n`.
     macro_rules! for_registers {
@@ -34,7 +43,7 @@ mod arch {
 
     #[inline]
     pub(super) fn clear() {
-        if has_avx512::get() {
+        if avx512::get() {
             // SAFETY: the processor has these instructions; they write only clobbered registers.
             unsafe {
                 for_registers!(
@@ -44,7 +53,7 @@ mod arch {
                 );
             }
         }
-        if has_avx::get() {
+        if has_avx() {
             // SAFETY: as above. This zeroes all but the low 128 bits of registers 0 to 15.
             unsafe { core::arch::asm!("vzeroupper", clobber_abi("sysv64"), options(nostack)) };
         }

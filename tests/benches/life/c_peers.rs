@@ -28,10 +28,12 @@ pub fn compare(table: &mut Table, source: &[u8]) {
         let bytes = &source[..len];
         let secretbuf = || Contender::new("secretbuf", || ours::<Local>(bytes));
 
-        // OpenSSL at its best: an arena of exactly one block, so nothing is split or merged.
+        // OpenSSL at its best: the block's buddy is held, so nothing is split or merged.
         // SAFETY: `len` is a power of two, and no secure heap exists.
-        let status = unsafe { CRYPTO_secure_malloc_init(len, len) };
+        let status = unsafe { CRYPTO_secure_malloc_init(4 * len, len) };
         assert_eq!(status, 1, "OpenSSL could not lock its heap");
+        // SAFETY: the heap exists.
+        let buddy = unsafe { CRYPTO_secure_malloc(len, ptr::null(), 0) };
         let openssl = Contender::new("OpenSSL", || {
             // SAFETY: the pointer is freed once, by the allocator that made it, which wipes it.
             unsafe {
@@ -42,8 +44,11 @@ pub fn compare(table: &mut Table, source: &[u8]) {
         });
         let row = format!("OpenSSL {}", size(len));
         table.compare(&row, (len == 32).then_some(0.2), [secretbuf(), openssl]);
-        // SAFETY: nothing is allocated from the heap.
-        assert_eq!(unsafe { CRYPTO_secure_malloc_done() }, 1);
+        // SAFETY: `buddy` is the heap's last allocation.
+        unsafe {
+            CRYPTO_secure_free(buddy, ptr::null(), 0);
+            assert_eq!(CRYPTO_secure_malloc_done(), 1);
+        }
 
         let sodium = Contender::new("libsodium", || {
             // SAFETY: as for OpenSSL.

@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use core::ptr::NonNull;
 
 /// Slots up to this size share a chunk; a larger one has its mapping to itself.
-pub(super) const SHARED_LIMIT: usize = 16 << 10;
+const SHARED_LIMIT: usize = 16 << 10;
 const MAX_SHARED_LEN: usize = 64 << 10;
 
 /// Pages, and the record of which of their slots are free.

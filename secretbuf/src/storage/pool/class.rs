@@ -1,11 +1,11 @@
-//! Size classes: steps of 16 bytes up to 128, then four to each doubling.
+//! Size classes: steps of 16 bytes up to 256, then four to each doubling.
 
 #![forbid(unsafe_code)]
 
 use crate::storage::GRANULE;
 
 /// The largest capacity whose class is one division away.
-pub(super) const LINEAR_LIMIT: usize = 128;
+const LINEAR_LIMIT: usize = 256;
 const LINEAR_CLASSES: usize = LINEAR_LIMIT / GRANULE;
 /// Above this, a secret's mapping is cut to its size and never kept for reuse.
 const CLASS_LIMIT: usize = 4 << 20;

@@ -26,7 +26,7 @@ use depot::Depot;
 static DISTRUST_SPARES: AtomicBool = AtomicBool::new(false);
 
 /// Hands out `capacity` zero bytes. `capacity` is not zero.
-#[inline]
+#[inline(always)]
 pub(super) fn acquire(capacity: usize) -> Result<NonNull<u8>, StorageError> {
     let spare = if DISTRUST_SPARES.load(Relaxed) {
         None
@@ -46,7 +46,7 @@ pub(super) fn acquire(capacity: usize) -> Result<NonNull<u8>, StorageError> {
 /// # Safety
 ///
 /// `slot` came from `acquire(capacity)`, is all zero, and is not used again.
-#[inline]
+#[inline(always)]
 pub(super) unsafe fn release(slot: NonNull<u8>, capacity: usize) {
     if spares::push(Class::of(capacity), slot) {
         sanitizer::mark_free(slot, capacity);
@@ -56,7 +56,7 @@ pub(super) unsafe fn release(slot: NonNull<u8>, capacity: usize) {
     }
 }
 
-#[cold]
+#[inline(never)]
 fn acquire_from_depot(capacity: usize) -> Result<NonNull<u8>, StorageError> {
     #[cfg(all(unix, not(target_family = "wasm")))]
     fork::keep_handlers_linked();
@@ -80,7 +80,7 @@ fn acquire_from_depot(capacity: usize) -> Result<NonNull<u8>, StorageError> {
 /// # Safety
 ///
 /// As for [`release`].
-#[cold]
+#[inline(never)]
 unsafe fn release_to_depot(slot: NonNull<u8>, capacity: usize) {
     #[cfg(feature = "testing")]
     // SAFETY: the slot is still the caller's, and holds `capacity` initialized bytes.

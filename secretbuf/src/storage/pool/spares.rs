@@ -2,16 +2,23 @@
 
 #![forbid(unsafe_code)]
 
-use super::chunk::{Chunk, SHARED_LIMIT};
+use super::chunk::Chunk;
 use super::class::Class;
 use super::depot::{self, Depot};
+use crate::storage::KEY_LIMIT;
 use core::cell::Cell;
 use core::ptr::NonNull;
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-const CLASSES: usize = Class::of(SHARED_LIMIT).index() + 1;
+/// Beyond this size, the depot's lock is small beside the copy and the wipe.
+const CLASSES: usize = Class::of(32 << 10).index() + 1;
 const DEPTH: usize = 15;
 /// Spares count against the lock limit, so a stack holds this many bytes at most, or one slot.
 const STACK_BYTES: usize = 4096;
+
+/// What all threads together may still set aside for spares larger than a key. No other thread
+/// can reclaim a spare, so without this bound many idle threads would use up the lock limit.
+static ALLOWANCE: AtomicUsize = AtomicUsize::new(1 << 20);
 
 /// The spare slots of one class.
 ///
@@ -94,13 +101,16 @@ pub(super) fn push(class: Class, slot: NonNull<u8>) -> bool {
     with_stack(class, |stack| stack.push(slot)) == Some(true)
 }
 
-/// Lets the thread keep spares of `class`, unless it is exiting.
+/// Lets the thread keep spares of `class`, unless it is exiting or the allowance is spent.
 pub(super) fn open(class: Class) {
     with_stack(class, |stack| {
-        if stack.limit.get() == 0 && RETURN_ON_EXIT.try_with(|_| ()).is_ok() {
-            stack
-                .limit
-                .set((STACK_BYTES / class.slot_len()).clamp(1, DEPTH) as u32);
+        if stack.limit.get() != 0 || RETURN_ON_EXIT.try_with(|_| ()).is_err() {
+            return;
+        }
+        let limit = (STACK_BYTES / class.slot_len()).clamp(1, DEPTH) as u32;
+        let spend = |left: usize| left.checked_sub(cost(class, limit));
+        if ALLOWANCE.fetch_update(Relaxed, Relaxed, spend).is_ok() {
+            stack.limit.set(limit);
         }
     });
 }
@@ -108,8 +118,16 @@ pub(super) fn open(class: Class) {
 /// Returns every spare, and keeps none until the next [`open`].
 pub(super) fn close() {
     return_all(&mut depot::lock());
-    for class in Class::all() {
-        with_stack(class, |stack| stack.limit.set(0));
+    let refund = Class::all()
+        .filter_map(|class| with_stack(class, |stack| cost(class, stack.limit.take())))
+        .sum();
+    ALLOWANCE.fetch_add(refund, Relaxed);
+}
+
+fn cost(class: Class, slots: u32) -> usize {
+    match class.slot_len() {
+        ..=KEY_LIMIT => 0,
+        slot_len => slot_len * slots as usize,
     }
 }
 
