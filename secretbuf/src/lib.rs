@@ -6,11 +6,13 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod bearing;
 mod storage;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod types;
 
+pub use bearing::exports::*;
 pub use storage::StorageError;
 #[cfg(feature = "std")]
 pub use storage::pool::{Protection, protection, require_locking};
@@ -25,6 +27,8 @@ pub type SecretArray<const N: usize> = generic::SecretArray<N, generic::Local>;
 
 /// The secret types for libraries and async code: `Send + Sync`, with every other ban.
 pub mod sync {
+    #[cfg(target_has_atomic = "ptr")]
+    pub use crate::bearing::Shared;
     use crate::generic;
 
     /// Secret bytes that may cross threads. See [`generic::SecretBuf`].

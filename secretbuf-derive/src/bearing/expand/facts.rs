@@ -1,0 +1,118 @@
+//! The `Ownership` impl: the one place where fields are classified.
+
+use super::super::attributes::FieldOption;
+use super::super::model::Field;
+use super::super::tokens;
+use super::{Target, binding, classified, field_of};
+use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::GenericParam;
+use syn::ext::IdentExt as _;
+
+impl Target<'_> {
+    pub(super) fn ownership(&self) -> TokenStream {
+        let options = &self.model.options;
+        let header = self.impl_of(quote!(__secretbuf::Ownership));
+        let fields = self.field_list();
+        let style = match (&options.on_drop, &options.unordered) {
+            (Some(_), _) => quote!(Hooked),
+            (None, Some(_)) => quote!(Native),
+            (None, None) => quote!(Reverse),
+        };
+        // A type with a hook keeps the default, which releases nothing: only its `Drop` may.
+        let release = options.on_drop.is_none().then(|| {
+            let body = self.release_fields();
+            quote! {
+                #[inline]
+                unsafe fn release_secrets(__secretbuf_this: &mut Self) { #body }
+            }
+        });
+        let report = self.match_on(&quote!(__secretbuf_this), |variant| {
+            let entries = variant.fields.iter().map(field_of);
+            let bindings = variant.fields.iter().map(binding);
+            quote!(#(#entries::report(#bindings, __secretbuf_found);)*)
+        });
+        let evaluation = self.evaluation();
+        quote! {
+            unsafe #header {
+                type Kind = __secretbuf::kind::Secret;
+                const FACTS: __secretbuf::Facts =
+                    __secretbuf::Facts::of_fields(const { &#fields }, __secretbuf::DropStyle::#style);
+
+                #release
+
+                fn each_live_field(__secretbuf_this: &Self, __secretbuf_found: __secretbuf::Found<'_>) {
+                    unsafe { #report }
+                }
+            }
+
+            const _: () = { #evaluation };
+        }
+    }
+
+    /// The array of `Field`s, in the order of their indices.
+    fn field_list(&self) -> TokenStream {
+        let count = Literal::usize_unsuffixed(self.model.field_count());
+        let mut list = quote!(__secretbuf::Fields::<#count, _>::NONE);
+        for variant in &self.model.variants {
+            if let Some(name) = variant.name {
+                let name = name.unraw().to_string();
+                list.extend(quote!(.variant(#name)));
+            }
+            list.extend(variant.fields.iter().map(|field| self.add_field(field)));
+        }
+        list.extend(quote_spanned!(self.model.name.span()=> .of::<Self>()));
+        list
+    }
+
+    fn add_field(&self, field: &Field<'_>) -> TokenStream {
+        let method = match field.option {
+            None => "field",
+            Some(FieldOption::Plain) => "plain",
+            Some(FieldOption::Collection) => "collection",
+            Some(FieldOption::Zeroize) if self.model.options.unordered.is_some() => {
+                "zeroize_unordered"
+            }
+            Some(FieldOption::Zeroize) => "zeroize",
+        };
+        let (first, last) = tokens::ends(field.ty);
+        let (method, label, class) = (Ident::new(method, first), field.label(), classified(field));
+        quote_spanned!(last=> .#method(#label, #class))
+    }
+
+    /// Makes `cargo check` evaluate the facts, which refuses recursion and a misplaced hook.
+    fn evaluation(&self) -> TokenStream {
+        let parameters = &self.model.generics.params;
+        let is_lifetime = |parameter| matches!(parameter, &GenericParam::Lifetime(_));
+        if parameters.iter().all(is_lifetime) {
+            let name = self.model.name;
+            let lifetimes = parameters.iter().map(|_| quote!('_));
+            return quote!(let _ = <#name<#(#lifetimes),*> as __secretbuf::Ownership>::FACTS;);
+        }
+        // The facts of a generic type wait for its arguments, but some of its fields' need not.
+        self.model
+            .fields()
+            .filter(|field| field.option.is_none() && !self.may_be_generic(field))
+            .map(|field| {
+                let (class, (first, last)) = (classified(field), tokens::ends(field.ty));
+                let mut call = quote_spanned!(first=> __secretbuf::require_in_order);
+                call.extend(quote_spanned!(last=> (&#class.facts());));
+                call
+            })
+            .collect()
+    }
+
+    fn may_be_generic(&self, field: &Field<'_>) -> bool {
+        let generics = self.model.generics;
+        tokens::any(field.ty.to_token_stream(), &|token| match token {
+            TokenTree::Ident(word) => {
+                word == "Self"
+                    || generics.type_params().any(|type_| type_.ident == *word)
+                    || generics.const_params().any(|value| value.ident == *word)
+            }
+            // A lifetime, or a macro that could name a parameter.
+            TokenTree::Punct(mark) => matches!(mark.as_char(), '\'' | '!'),
+            _ => false,
+        })
+    }
+}

@@ -1,0 +1,214 @@
+//! Writes the code for a model. Nothing here can fail.
+//!
+//! Impls stand in a `const _` block, where `__secretbuf` names the support module. `unsafe` blocks
+//! hold none of the user's expressions.
+
+mod drop;
+mod duplicate;
+mod facts;
+mod parts;
+mod redact;
+
+use super::attributes::BANNED;
+use super::model::{Field, Model, Variant};
+use super::tokens;
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{Attribute, Meta};
+
+pub(super) fn expand(model: &Model<'_>) -> TokenStream {
+    let target = Target::new(model);
+    let ownership = target.ownership();
+    let drop = target.drop();
+    let has_debug = model.options.redacted_debug.is_some();
+    let bans = target.bans(&target.ty, &target.predicates, has_debug);
+    target.assemble(quote!(#ownership #drop #bans), Bodies::Real)
+}
+
+/// The names that the derive would give, for a type with mistakes, so that its uses add no error.
+pub(super) fn stand_in(model: &Model<'_>) -> TokenStream {
+    let target = Target::new(model);
+    let header = target.impl_of(quote!(__secretbuf::Ownership));
+    let ownership = quote! {
+        unsafe #header {
+            type Kind = __secretbuf::kind::Secret;
+            const FACTS: __secretbuf::Facts = __secretbuf::Facts::secret(false);
+        }
+    };
+    target.assemble(ownership, Bodies::StandIn)
+}
+
+#[derive(Clone, Copy)]
+enum Bodies {
+    Real,
+    StandIn,
+}
+
+impl Bodies {
+    fn of(self, real: impl FnOnce() -> TokenStream) -> TokenStream {
+        match self {
+            Self::Real => real(),
+            Self::StandIn => quote!(loop {}),
+        }
+    }
+}
+
+/// The model, and the tokens that many items repeat.
+struct Target<'a> {
+    model: &'a Model<'a>,
+    /// The type with its parameters.
+    ty: TokenStream,
+    impl_generics: TokenStream,
+    /// The where clause without `where`, with a comma at its end.
+    predicates: TokenStream,
+}
+
+impl<'a> Target<'a> {
+    fn new(model: &'a Model<'a>) -> Self {
+        let (impl_generics, arguments, where_clause) = model.generics.split_for_impl();
+        let name = model.name;
+        let ty = quote!(#name #arguments);
+        let predicates = where_clause.iter().flat_map(|clause| &clause.predicates);
+        Self {
+            model,
+            impl_generics: tokens::replace_self(impl_generics.into_token_stream(), &ty),
+            predicates: tokens::replace_self(quote!(#(#predicates,)*), &ty),
+            ty,
+        }
+    }
+
+    fn assemble(&self, impls: TokenStream, bodies: Bodies) -> TokenStream {
+        let Self {
+            ty,
+            impl_generics,
+            predicates,
+            ..
+        } = self;
+        let (vis, crate_path) = (self.model.vis, &self.model.options.crate_path);
+        let allowed_lints = self.allowed_lints();
+        let parts = self.parts(&allowed_lints, bodies);
+        let (parts_type, parts_impls, parts_methods) = (parts.item, parts.impls, parts.methods);
+        let (duplicate_impl, duplicate_method) = self.duplicate(bodies);
+        let debug = self.redacted_debug(bodies);
+        quote! {
+            #parts_type
+
+            #allowed_lints
+            const _: () = {
+                use #crate_path::__derive as __secretbuf;
+
+                impl #impl_generics #ty where #predicates {
+                    /// The names of the fields that hold a live secret, in declaration order.
+                    #[must_use]
+                    #vis fn live_fields(&self) -> __secretbuf::Names {
+                        __secretbuf::live_fields(self)
+                    }
+
+                    #parts_methods
+                    #duplicate_method
+                }
+
+                #impls
+                #parts_impls
+                #duplicate_impl
+                #debug
+            };
+        }
+    }
+
+    fn impl_of(&self, trait_path: TokenStream) -> TokenStream {
+        let Self {
+            ty,
+            impl_generics,
+            predicates,
+            ..
+        } = self;
+        quote!(impl #impl_generics #trait_path for #ty where #predicates)
+    }
+
+    fn bans(&self, ty: &TokenStream, predicates: &TokenStream, has_debug: bool) -> TokenStream {
+        let options = &self.model.options;
+        let impl_generics = &self.impl_generics;
+        let banned = BANNED
+            .into_iter()
+            .filter(|name| !options.allowed.iter().any(|allowed| allowed == name))
+            .filter(|name| !(has_debug && *name == "Debug"))
+            .map(|name| Ident::new(name, Span::call_site()));
+        quote!(__secretbuf::ban!([#impl_generics] [#ty] [#predicates] #(#banned)*);)
+    }
+
+    /// The lints that the user allowed on the type, since its field types are written again.
+    fn allowed_lints(&self) -> TokenStream {
+        let variant_attrs = self.model.variants.iter().flat_map(|variant| variant.attrs);
+        let field_attrs = self.model.fields().flat_map(|field| field.attrs);
+        let attrs = self
+            .model
+            .attrs
+            .iter()
+            .chain(variant_attrs)
+            .chain(field_attrs);
+        attrs.filter_map(allowed_lint).collect()
+    }
+
+    /// `match #value { .. }`, with an arm for each variant that binds its fields by [`binding`].
+    fn match_on(
+        &self,
+        value: &TokenStream,
+        arm: impl Fn(&Variant<'_>) -> TokenStream,
+    ) -> TokenStream {
+        // If a later macro adds a field, one place must fail: `from_parts`, or else these patterns.
+        let rest = self.has_parts().then(|| quote!(..));
+        let arms = self.model.variants.iter().map(|variant| {
+            let (path, body) = (variant_path(&quote!(Self), variant), arm(variant));
+            let members = variant.fields.iter().map(member);
+            let bindings = variant.fields.iter().map(binding);
+            quote!(#path { #(#members: #bindings,)* #rest } => { #body })
+        });
+        quote!(match #value { #(#arms)* })
+    }
+}
+
+fn allowed_lint(attr: &Attribute) -> Option<TokenStream> {
+    match &attr.meta {
+        Meta::List(list) if list.path.is_ident("allow") || list.path.is_ident("expect") => {
+            let lints = &list.tokens;
+            Some(quote!(#[allow(#lints)]))
+        }
+        meta if meta.path().is_ident("deprecated") => Some(quote!(#[allow(deprecated)])),
+        _ => None,
+    }
+}
+
+fn variant_path(ty: &TokenStream, variant: &Variant<'_>) -> TokenStream {
+    match variant.name.map(tokens::generated) {
+        Some(name) => quote!(#ty::#name),
+        None => ty.clone(),
+    }
+}
+
+fn member(field: &Field<'_>) -> TokenStream {
+    match &field.member {
+        syn::Member::Named(name) => tokens::generated(name).into_token_stream(),
+        syn::Member::Unnamed(number) => Literal::u32_unsuffixed(number.index).into_token_stream(),
+    }
+}
+
+/// The local that holds a field. Hygiene would not keep a user's constant of the same name away.
+fn binding(field: &Field<'_>) -> Ident {
+    format_ident!("__secretbuf_{}", field.index)
+}
+
+/// Asks the classifier about the field's type. Errors about the answer underline that type.
+fn classified(field: &Field<'_>) -> TokenStream {
+    let ty = field.ty;
+    let (first, last) = tokens::ends(ty);
+    let mut call = quote_spanned!(first=> __secretbuf::probe::<#ty, _>().classify);
+    call.extend(quote_spanned!(last=> ()));
+    call
+}
+
+/// The field's entry in the facts of `Self`.
+fn field_of(field: &Field<'_>) -> TokenStream {
+    let (index, ty) = (Literal::usize_unsuffixed(field.index), field.ty);
+    quote!(__secretbuf::FieldOf::<Self, #index, #ty>)
+}

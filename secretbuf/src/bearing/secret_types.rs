@@ -1,0 +1,34 @@
+//! The facts of the three secret types.
+
+use crate::generic::{AnyThread, Local, SecretArray, SecretBuf, SecretString};
+use ownership_lints::{Facts, Ownership, kind};
+
+macro_rules! facts {
+    ($secret:ident $(<$len:ident>)?) => {
+        facts!($secret $(<$len>)?, Local, true);
+        facts!($secret $(<$len>)?, AnyThread, false);
+    };
+    ($secret:ident $(<$len:ident>)?, $threading:ty, $bound:literal) => {
+        // SAFETY: the value is the only handle to its bytes, and its drop does not read them.
+        #[diagnostic::do_not_recommend]
+        unsafe impl<$(const $len: usize)?> Ownership for $secret<$($len,)? $threading> {
+            type Kind = kind::Secret;
+            const FACTS: Facts = Facts::secret($bound);
+
+            #[inline]
+            unsafe fn release_secrets(this: &mut Self) {
+                // SAFETY: the caller's promise.
+                unsafe { this.release_in_place() }
+            }
+
+            #[inline]
+            fn holds_live_secret(_this: &Self) -> bool {
+                true
+            }
+        }
+    };
+}
+
+facts!(SecretBuf);
+facts!(SecretString);
+facts!(SecretArray<N>);
