@@ -120,8 +120,8 @@ impl Block {
 
     #[inline]
     pub(crate) fn truncate(&mut self, len: usize) {
-        if let Some(removed) = self.bytes_mut().get_mut(len..) {
-            wipe(removed);
+        if len < self.len {
+            wipe(&mut self.bytes_mut()[len..]);
             self.len = len;
         }
     }
@@ -133,7 +133,7 @@ impl Block {
         self.relocate(self.len)
     }
 
-    #[cold]
+    #[inline(never)]
     fn grow(&mut self, additional: usize, at_least: usize) -> Result<(), StorageError> {
         let needed = self
             .len

@@ -21,6 +21,7 @@ pub(crate) fn wipe(bytes: &mut [u8]) {
 }
 
 /// Zeroes the whole capacity of `bytes`, then frees it.
+#[inline]
 pub(crate) fn wipe_vec(mut bytes: Vec<u8>) {
     // `Vec::zeroize` writes the initialized part one byte at a time.
     bytes.clear();

@@ -7,9 +7,6 @@ use crate::storage::{self, OrRaise, registers};
 use alloc::vec::Vec;
 use zeroize::{Zeroize, ZeroizeOnDrop};
 
-/// An iterator's size hint is believed up to here, so a false one cannot use up the lock limit.
-const TRUSTED_HINT: usize = 64 << 10;
-
 impl<T: Threading> Default for SecretBuf<T> {
     #[inline]
     fn default() -> Self {
@@ -50,39 +47,62 @@ impl<const N: usize, T: Threading> From<&mut [u8; N]> for SecretBuf<T> {
 
 /// If the iterator panics, what it gave is wiped and the buffer is as it was.
 impl<T: Threading> Extend<u8> for SecretBuf<T> {
+    #[inline]
     fn extend<I: IntoIterator<Item = u8>>(&mut self, bytes: I) {
         let mut bytes = bytes.into_iter();
         let mut undo = Undo {
             keep: self.len(),
             buffer: self,
         };
-        // Filling reserved room in one loop lets the compiler vectorize it.
-        let (start, promised) = (undo.keep, bytes.size_hint().0.min(TRUSTED_HINT));
-        undo.buffer.resize(start + promised, 0);
-        let room = &mut undo.buffer.expose_secret_mut()[start..];
-        let filled = room
-            .iter_mut()
-            .zip(&mut bytes)
-            .map(|(place, byte)| *place = byte)
-            .count();
-        if filled == promised {
-            bytes.for_each(|byte| undo.buffer.push(byte));
-            undo.keep = undo.buffer.len();
-        } else {
-            undo.keep = start + filled;
+        let buffer = &mut *undo.buffer;
+        loop {
+            let start = buffer.len();
+            let promised = bytes.size_hint().0.min(trusted_hint(start));
+            if promised == 0 {
+                bytes.for_each(|byte| buffer.push(byte));
+                break;
+            }
+            buffer.resize(start + promised, 0);
+            let filled = fill(&mut buffer.expose_secret_mut()[start..], &mut bytes);
+            if filled < promised {
+                buffer.truncate(start + filled);
+                break;
+            }
         }
+        undo.keep = undo.buffer.len();
     }
 }
 
+/// How far a size hint is believed, so that a false one cannot use up the lock limit.
+#[inline]
+fn trusted_hint(len_so_far: usize) -> usize {
+    len_so_far.saturating_mul(16).max(256 << 10)
+}
+
+/// Returns how many places it filled. With no growth in it, the loop can be vectorized.
+#[inline]
+fn fill(room: &mut [u8], bytes: &mut impl Iterator<Item = u8>) -> usize {
+    for (index, place) in room.iter_mut().enumerate() {
+        let Some(byte) = bytes.next() else {
+            return index;
+        };
+        *place = byte;
+    }
+    room.len()
+}
+
 impl<'a, T: Threading> Extend<&'a u8> for SecretBuf<T> {
+    #[inline]
     fn extend<I: IntoIterator<Item = &'a u8>>(&mut self, bytes: I) {
         self.extend(bytes.into_iter().copied());
     }
 }
 
 impl<T: Threading> FromIterator<u8> for SecretBuf<T> {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = u8>>(bytes: I) -> Self {
-        let mut buffer = Self::new();
+        let bytes = bytes.into_iter();
+        let mut buffer = Self::with_capacity(bytes.size_hint().0.min(trusted_hint(0)));
         buffer.extend(bytes);
         buffer
     }
@@ -95,6 +115,7 @@ struct Undo<'a, T: Threading> {
 }
 
 impl<T: Threading> Drop for Undo<'_, T> {
+    #[inline]
     fn drop(&mut self) {
         self.buffer.truncate(self.keep);
         registers::clear();

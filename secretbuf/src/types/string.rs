@@ -93,6 +93,9 @@ impl<T: Threading> SecretString<T> {
     #[inline]
     #[track_caller]
     pub fn push(&mut self, character: char) {
+        if character.is_ascii() {
+            return self.buffer.push(character as u8);
+        }
         let start = self.len();
         self.buffer.resize(start + character.len_utf8(), 0);
         character.encode_utf8(&mut self.buffer.expose_secret_mut()[start..]);

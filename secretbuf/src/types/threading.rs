@@ -12,7 +12,10 @@ mod sealed {
 }
 
 /// The threading rule of a secret: [`Local`] or [`AnyThread`].
-pub trait Threading: sealed::Sealed + 'static {}
+pub trait Threading: sealed::Sealed + 'static {
+    #[doc(hidden)]
+    const IS_THREAD_BOUND: bool;
+}
 
 /// Marks a secret that stays on its thread: neither `Send` nor `Sync`.
 pub struct Local(PhantomData<*const ()>);
@@ -22,8 +25,12 @@ pub struct AnyThread(());
 
 impl sealed::Sealed for Local {}
 impl sealed::Sealed for AnyThread {}
-impl Threading for Local {}
-impl Threading for AnyThread {}
+impl Threading for Local {
+    const IS_THREAD_BOUND: bool = true;
+}
+impl Threading for AnyThread {
+    const IS_THREAD_BOUND: bool = false;
+}
 
 macro_rules! conversions {
     ($secret:ident $(<$len:ident>)?) => {
