@@ -1,5 +1,6 @@
 //! Arrays, slices and std's collections.
 
+use super::custody::Optional;
 use super::kind::Kind;
 use super::proof::Secrets;
 use super::{Facts, Ownership};
@@ -42,13 +43,14 @@ unsafe fn release_each<'a, T: Ownership<Proof> + 'a, Proof>(
 }
 
 macro_rules! row {
-    ([$($generics:tt)*] $row:ty, $kind:ty, $facts:expr) => {
+    ([$($generics:tt)*] $row:ty, $kind:ty, $custody:ty, $facts:expr) => {
         // SAFETY: the row owns its elements, and its drop only drops them.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: Ownership<Secrets<Count, Route>>, Count, Route, $($generics)*>
             Ownership<Secrets<Count, Route>> for $row
         {
             type Kind = $kind;
+            type Custody = $custody;
             const FACTS: Facts = $facts;
 
             #[inline]
@@ -64,8 +66,13 @@ macro_rules! row {
     };
 }
 
-row!([const N: usize] [T; N], T::Kind, T::FACTS.repeated());
-row!([][T], <T::Kind as Kind>::Many, T::FACTS.collected());
+row!([const N: usize] [T; N], T::Kind, T::Custody, T::FACTS.repeated());
+row!(
+    [][T],
+    <T::Kind as Kind>::Many,
+    Optional<T::Custody>,
+    T::FACTS.collected()
+);
 
 /// `values` yields the elements in the order of their release. `remove` drops some or all of them
 /// where they lie, so that no copy of an inline secret stays behind.
@@ -82,6 +89,7 @@ macro_rules! collection {
             Ownership<Secrets<Count, Route>> for $collection
         {
             type Kind = <T::Kind as Kind>::Many;
+            type Custody = Optional<T::Custody>;
             const FACTS: Facts = T::FACTS.removable().collected();
 
             unsafe fn release_secrets($this: &mut Self) {

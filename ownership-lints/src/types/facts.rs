@@ -219,6 +219,22 @@ impl Facts {
         (0..).map_while(move |step| facts.dropped_at(step))
     }
 
+    /// The [`Custody`](crate::custody::Custody) of a type with these fields, as a const argument.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn custody_code(&self) -> u8 {
+        // A hook may move a secret elsewhere.
+        let mut exclusive = !matches!(self.style, DropStyle::Hooked);
+        let mut always_live = false;
+        let mut rest = self.fields;
+        while let [field, tail @ ..] = rest {
+            exclusive &= field.exclusive;
+            always_live |= field.always_live && field.variant().is_none();
+            rest = tail;
+        }
+        (exclusive as u8) << 1 | always_live as u8
+    }
+
     /// Whether a holder can wipe the value at its turn, ahead of its drop.
     ///
     /// It cannot if the value must be dropped whole, as one with an `on_drop` hook must.

@@ -3,6 +3,7 @@
 //! A field is classified once, in its owner's `FACTS`. The owner's drop finds the outcome there,
 //! as a constant function pointer, which the compiler turns into a direct call.
 
+use super::custody::{Answer, Custody};
 use super::proof::Declared;
 use super::{Facts, Ownership};
 use core::fmt;
@@ -14,6 +15,8 @@ pub struct Field {
     variant: Option<&'static str>,
     name: &'static str,
     facts: Facts,
+    pub(super) exclusive: bool,
+    pub(super) always_live: bool,
     /// `None` unless the field owns a secret.
     actions: Option<Actions>,
 }
@@ -45,6 +48,8 @@ impl Field {
             variant,
             name,
             facts,
+            exclusive: <T::Custody as Custody>::Exclusive::VALUE,
+            always_live: <T::Custody as Custody>::AlwaysLive::VALUE,
             actions: if facts.is_secret() {
                 Some(actions)
             } else {

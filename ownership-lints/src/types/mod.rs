@@ -2,6 +2,7 @@
 
 pub mod classifier;
 mod collections;
+pub mod custody;
 mod facts;
 mod field;
 pub mod kind;

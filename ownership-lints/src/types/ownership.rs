@@ -1,5 +1,6 @@
 //! The trait on which every fact about a type stands.
 
+use super::custody::Custody;
 use super::kind::Kind;
 use super::proof::Declared;
 use super::{Facts, Field};
@@ -23,6 +24,9 @@ use super::{Facts, Field};
 pub unsafe trait Ownership<Proof = Declared> {
     /// The class as a type, for checks that must also speak in generic code.
     type Kind: Kind;
+
+    /// How firmly the type holds its secrets.
+    type Custody: Custody;
 
     /// The class, the thread-boundness, the fields and the drop plan.
     const FACTS: Facts;

@@ -1,5 +1,6 @@
 //! Tuples and `Result`, whose parts may be secret or plain in any mix.
 
+use super::custody::{Both, Empty, Optional};
 use super::kind::{Kind, Plain};
 use super::proof::{BySend, Four, Next, One, Secrets, Three, Two, Zero};
 use super::{DropStyle, Facts, Field, FieldOf, Ownership};
@@ -42,6 +43,11 @@ macro_rules! highest_kind {
     ($head:ident $($tail:ident)*) => { <$head::Kind as Kind>::With<highest_kind!($($tail)*)> };
 }
 
+macro_rules! joint_custody {
+    () => { Empty };
+    ($head:ident $($tail:ident)*) => { Both<$head::Custody, joint_custody!($($tail)*)> };
+}
+
 macro_rules! tuple {
     ($proof:ty: $($index:tt $part:ident $part_proof:ident $guard:ident),+) => {
         // SAFETY: a tuple owns its parts, and its drop only drops them.
@@ -52,6 +58,7 @@ macro_rules! tuple {
             list!($($part)+): Search<Count, list!($($part_proof)+)>,
         {
             type Kind = highest_kind!($($part)+);
+            type Custody = joint_custody!($($part)+);
             const FACTS: Facts = Facts::of_fields(
                 &[$(Field::new::<$part, $part_proof>(None, stringify!($index))),+],
                 DropStyle::Native,
@@ -96,6 +103,7 @@ where
     list!(T E): Search<Count, list!(PT PE)>,
 {
     type Kind = highest_kind!(T E);
+    type Custody = Optional<joint_custody!(T E)>;
     const FACTS: Facts = Facts::of_fields(
         &[
             Field::new::<T, PT>(Some("Ok"), "0"),

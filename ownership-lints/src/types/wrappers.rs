@@ -1,5 +1,6 @@
 //! std's holders of one value, which pass its facts on.
 
+use super::custody::{Loose, Mutable, Optional};
 use super::proof::Secrets;
 use super::{Facts, Ownership};
 use alloc::boxed::Box;
@@ -13,6 +14,7 @@ unsafe impl<T: Ownership<Secrets<Count, Route>>, Count, Route> Ownership<Secrets
     for Option<T>
 {
     type Kind = T::Kind;
+    type Custody = Optional<T::Custody>;
     const FACTS: Facts = T::FACTS.removable();
 
     #[inline]
@@ -33,7 +35,7 @@ unsafe impl<T: Ownership<Secrets<Count, Route>>, Count, Route> Ownership<Secrets
 /// and one that cannot be seen just now counts as live.
 macro_rules! wrapper {
     (
-        [$($bounds:tt)*] $wrapper:ty, $facts:expr,
+        [$($bounds:tt)*] $wrapper:ty, $custody:ty, $facts:expr,
         reach: |$unique:ident| $reach:expr,
         peek: |$shared:pat_param| $peek:expr $(,)?
     ) => {
@@ -43,6 +45,7 @@ macro_rules! wrapper {
             Ownership<Secrets<Count, Route>> for $wrapper
         {
             type Kind = T::Kind;
+            type Custody = $custody;
             const FACTS: Facts = $facts;
 
             #[inline]
@@ -62,59 +65,59 @@ macro_rules! wrapper {
 }
 
 wrapper! {
-    [+ ?Sized] Box<T>, T::FACTS,
+    [+ ?Sized] Box<T>, T::Custody, T::FACTS,
     reach: |this| Some(this),
     peek: |this| T::holds_live_secret(this),
 }
 wrapper! {
-    [+ Unpin + ?Sized] Pin<Box<T>>, T::FACTS,
+    [+ Unpin + ?Sized] Pin<Box<T>>, T::Custody, T::FACTS,
     reach: |this| Some(this),
     peek: |this| T::holds_live_secret(this),
 }
 wrapper! {
-    [+ ?Sized] Rc<T>, T::FACTS.shared(),
+    [+ ?Sized] Rc<T>, Loose, T::FACTS.shared(),
     reach: |this| Rc::get_mut(this),
     peek: |this| T::holds_live_secret(this),
 }
 #[cfg(target_has_atomic = "ptr")]
 wrapper! {
-    [+ ?Sized] alloc::sync::Arc<T>, T::FACTS.shared(),
+    [+ ?Sized] alloc::sync::Arc<T>, Loose, T::FACTS.shared(),
     reach: |this| alloc::sync::Arc::get_mut(this),
     peek: |this| T::holds_live_secret(this),
 }
 wrapper! {
-    [+ ?Sized] Cell<T>, T::FACTS,
+    [+ ?Sized] Cell<T>, Mutable<T::Custody>, T::FACTS,
     reach: |this| Some(this.get_mut()),
     peek: |_| true,
 }
 wrapper! {
-    [+ ?Sized] RefCell<T>, T::FACTS,
+    [+ ?Sized] RefCell<T>, Mutable<T::Custody>, T::FACTS,
     reach: |this| Some(this.get_mut()),
     peek: |this| this.try_borrow().map_or(true, |value| T::holds_live_secret(&value)),
 }
 wrapper! {
-    [] OnceCell<T>, T::FACTS,
+    [] OnceCell<T>, Optional<T::Custody>, T::FACTS,
     reach: |this| this.get_mut(),
     peek: |this| this.get().is_some(),
 }
 
 #[cfg(feature = "std")]
 mod locks {
-    use super::{Facts, Ownership, Secrets};
+    use super::{Facts, Mutable, Optional, Ownership, Secrets};
     use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 
     wrapper! {
-        [+ ?Sized] Mutex<T>, T::FACTS,
+        [+ ?Sized] Mutex<T>, Mutable<T::Custody>, T::FACTS,
         reach: |this| Some(this.get_mut().unwrap_or_else(PoisonError::into_inner)),
         peek: |this| this.try_lock().map_or(true, |value| T::holds_live_secret(&value)),
     }
     wrapper! {
-        [+ ?Sized] RwLock<T>, T::FACTS,
+        [+ ?Sized] RwLock<T>, Mutable<T::Custody>, T::FACTS,
         reach: |this| Some(this.get_mut().unwrap_or_else(PoisonError::into_inner)),
         peek: |this| this.try_read().map_or(true, |value| T::holds_live_secret(&value)),
     }
     wrapper! {
-        [] OnceLock<T>, T::FACTS,
+        [] OnceLock<T>, Optional<T::Custody>, T::FACTS,
         reach: |this| this.get_mut(),
         peek: |this| this.get().is_some(),
     }

@@ -3,7 +3,7 @@
 use core::mem::ManuallyDrop;
 use core::ops::{Deref, DerefMut};
 use ownership_lints::proof::{WipedBy, Wiper};
-use ownership_lints::{Facts, Ownership, kind};
+use ownership_lints::{Facts, Ownership, custody, kind};
 use zeroize::{Zeroize, ZeroizeOnDrop};
 
 /// Wipes through `Zeroize`.
@@ -68,6 +68,7 @@ impl<T: Zeroize> ZeroizeOnDrop for WipeOnDrop<T> {}
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Zeroize> Ownership for WipeOnDrop<T> {
     type Kind = kind::Secret;
+    type Custody = custody::Firm;
     const FACTS: Facts = <T as Ownership<WipedBy<Zeroizer>>>::FACTS;
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The facts of the three secret types.
 
 use crate::generic::{AnyThread, Local, SecretArray, SecretBuf, SecretString};
-use ownership_lints::{Facts, Ownership, kind};
+use ownership_lints::{Facts, Ownership, custody, kind};
 
 macro_rules! facts {
     ($secret:ident $(<$len:ident>)?) => {
@@ -13,6 +13,7 @@ macro_rules! facts {
         #[diagnostic::do_not_recommend]
         unsafe impl<$(const $len: usize)?> Ownership for $secret<$($len,)? $threading> {
             type Kind = kind::Secret;
+            type Custody = custody::Firm;
             const FACTS: Facts = Facts::secret($bound);
 
             #[inline]

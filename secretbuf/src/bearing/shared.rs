@@ -7,7 +7,7 @@ use core::fmt;
 use core::ops::Deref;
 use core::str::FromStr;
 use ownership_lints::proof::Secrets;
-use ownership_lints::{Facts, Ownership};
+use ownership_lints::{Facts, Ownership, custody};
 
 /// A read-only handle to a secret or a secret-bearing type, which is wiped with its last handle.
 ///
@@ -139,6 +139,7 @@ unsafe impl<T: Ownership<Secrets<Count, Route>>, Count, Route> Ownership<Secrets
     for Shared<T>
 {
     type Kind = T::Kind;
+    type Custody = custody::Loose;
     const FACTS: Facts = T::FACTS.shared();
 
     #[inline]

@@ -2,7 +2,7 @@
 
 use core::fmt;
 use ownership_lints::proof::Secrets;
-use ownership_lints::{Facts, Ownership};
+use ownership_lints::{Facts, Ownership, custody};
 
 /// A field that knows whether its secret is still live.
 ///
@@ -134,6 +134,7 @@ unsafe impl<T: Ownership<Secrets<Count, Route>>, Count, Route> Ownership<Secrets
     for Slot<T>
 {
     type Kind = T::Kind;
+    type Custody = custody::Optional<T::Custody>;
     const FACTS: Facts = T::FACTS.removable();
 
     #[inline]

@@ -32,10 +32,14 @@ impl Target<'_> {
             let bindings = variant.fields.iter().map(binding);
             quote!(#(#entries::report(#bindings, __secretbuf_found);)*)
         });
-        let evaluation = self.evaluation();
+        let (custody, early_checks) = match self.custody() {
+            Some(custody) => (custody, None),
+            None => (quote!(Loose), Some(self.early_checks())),
+        };
         quote! {
             unsafe #header {
                 type Kind = __secretbuf::kind::Secret;
+                type Custody = __secretbuf::custody::#custody;
                 const FACTS: __secretbuf::Facts =
                     __secretbuf::Facts::of_fields(const { &#fields }, __secretbuf::DropStyle::#style);
 
@@ -46,7 +50,7 @@ impl Target<'_> {
                 }
             }
 
-            const _: () = { #evaluation };
+            #early_checks
         }
     }
 
@@ -80,26 +84,31 @@ impl Target<'_> {
         quote_spanned!(last=> .#method(#label, #class))
     }
 
-    /// Makes `cargo check` evaluate the facts, which refuses recursion and a misplaced hook.
-    fn evaluation(&self) -> TokenStream {
-        let parameters = &self.model.generics.params;
+    /// The custody of a type with no type or const parameter.
+    ///
+    /// It makes `cargo check` evaluate the facts, which refuses recursion and a misplaced hook.
+    fn custody(&self) -> Option<TokenStream> {
+        let (name, parameters) = (self.model.name, &self.model.generics.params);
         let is_lifetime = |parameter| matches!(parameter, &GenericParam::Lifetime(_));
-        if parameters.iter().all(is_lifetime) {
-            let name = self.model.name;
-            let lifetimes = parameters.iter().map(|_| quote!('_));
-            return quote!(let _ = <#name<#(#lifetimes),*> as __secretbuf::Ownership>::FACTS;);
-        }
-        // The facts of a generic type wait for its arguments, but some of its fields' need not.
-        self.model
+        let lifetimes = parameters.iter().map(|_| quote!('_));
+        parameters.iter().all(is_lifetime).then(|| {
+            quote!(Coded<{ <#name<#(#lifetimes),*> as __secretbuf::Ownership>::FACTS.custody_code() }>)
+        })
+    }
+
+    /// The facts of a generic type wait for its arguments, but some of its fields' need not.
+    fn early_checks(&self) -> TokenStream {
+        let checks = self
+            .model
             .fields()
             .filter(|field| field.option.is_none() && !self.may_be_generic(field))
             .map(|field| {
                 let (class, (first, last)) = (classified(field), tokens::ends(field.ty));
                 let mut call = quote_spanned!(first=> __secretbuf::require_in_order);
-                call.extend(quote_spanned!(last=> (&#class.facts());));
+                call.extend(quote_spanned!(last=> (&#class.facts())));
                 call
-            })
-            .collect()
+            });
+        quote!(const _: () = { #(#checks;)* };)
     }
 
     fn may_be_generic(&self, field: &Field<'_>) -> bool {

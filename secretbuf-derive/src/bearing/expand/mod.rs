@@ -32,6 +32,7 @@ pub(super) fn stand_in(model: &Model<'_>) -> TokenStream {
     let ownership = quote! {
         unsafe #header {
             type Kind = __secretbuf::kind::Secret;
+            type Custody = __secretbuf::custody::Firm;
             const FACTS: __secretbuf::Facts = __secretbuf::Facts::secret(false);
         }
     };

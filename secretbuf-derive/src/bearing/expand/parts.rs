@@ -66,6 +66,7 @@ impl Target<'_> {
             impls: quote! {
                 unsafe impl #impl_generics __secretbuf::Ownership for #ty where #predicates {
                     type Kind = __secretbuf::kind::Secret;
+                    type Custody = __secretbuf::custody::Optional<<#whole as __secretbuf::Ownership>::Custody>;
                     const FACTS: __secretbuf::Facts = __secretbuf::parts_of::<#whole>();
                 }
                 #bans

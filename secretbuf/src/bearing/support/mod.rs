@@ -10,7 +10,7 @@ pub use crate::__ban as ban;
 pub use fields::*;
 pub use ownership_lints::classifier::probe;
 pub use ownership_lints::proof::Vouched;
-pub use ownership_lints::{DropStyle, Facts, Field, FieldOf, Ownership, kind};
+pub use ownership_lints::{DropStyle, Facts, Field, FieldOf, Ownership, custody, kind};
 pub use redact::*;
 #[cfg(feature = "serde")]
 pub use serde::{Serialize, Serializer};
