@@ -7,12 +7,16 @@ extern crate alloc;
 extern crate std;
 
 mod bearing;
+mod input;
+mod scrub;
 mod storage;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod types;
 
 pub use bearing::exports::*;
+pub use input::exports::*;
+pub use scrub::{SCRUB_DEPTH, scrub, scrub_to_depth};
 pub use storage::StorageError;
 #[cfg(feature = "std")]
 pub use storage::pool::{Protection, protection, require_locking};

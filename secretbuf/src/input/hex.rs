@@ -1,0 +1,145 @@
+//! Hex, in constant time.
+
+#![forbid(unsafe_code)]
+
+use super::digits::{Text, has_line_break};
+use super::error::{InputError, InputErrorKind};
+use crate::generic::{SecretArray, SecretBuf, SecretString, Threading};
+use crate::scrub::scrub_shallow;
+#[cfg(feature = "std")]
+use {super::read::read_file_as, std::path::Path};
+
+impl<T: Threading> SecretBuf<T> {
+    /// Decodes hex straight into the pool. The time taken does not depend on the digits.
+    ///
+    /// The digits may be of either case, follow `0x`, be wrapped into lines, and have colons or
+    /// spaces between bytes. A UTF-8 byte order mark and white space at both ends are ignored.
+    ///
+    /// ```
+    /// use secretbuf::SecretBuf;
+    ///
+    /// let key = SecretBuf::from_hex("0xC0FFEE\n")?;
+    /// assert!(key == SecretBuf::from_hex("c0:ff:ee")?);
+    /// # Ok::<(), secretbuf::InputError>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the text has no digits, an odd number of them, or any other character.
+    #[inline]
+    pub fn from_hex(text: impl AsRef<[u8]>) -> Result<Self, InputError> {
+        let text = text.as_ref();
+        scrub_shallow(text.len(), || decode(text))
+    }
+
+    /// Reads a file of hex. See [`read_file`](Self::read_file) and [`from_hex`](Self::from_hex).
+    ///
+    /// # Errors
+    ///
+    /// As those two, with the path in the message.
+    #[cfg(feature = "std")]
+    pub fn read_hex_file(path: impl AsRef<Path>) -> Result<Self, InputError> {
+        read_file_as(path.as_ref(), crate::READ_LIMIT, |text: Self| {
+            Self::from_hex(text.expose_secret())
+        })
+    }
+
+    /// Encodes as lower-case hex, which is as secret as the bytes.
+    #[must_use]
+    pub fn to_hex(&self) -> SecretString<T> {
+        let mut text = Self::zeroed(2 * self.len());
+        scrub_shallow(text.len(), || {
+            base16ct::lower::encode(self.expose_secret(), text.expose_secret_mut())
+                .expect("there is room");
+            SecretString::from_utf8(text).expect("hex is ASCII")
+        })
+    }
+}
+
+impl<const N: usize, T: Threading> SecretArray<N, T> {
+    /// As [`SecretBuf::from_hex`].
+    ///
+    /// # Errors
+    ///
+    /// Also if the text does not hold exactly `N` bytes.
+    #[inline]
+    pub fn from_hex(text: impl AsRef<[u8]>) -> Result<Self, InputError> {
+        Ok(SecretBuf::from_hex(text)?.try_into()?)
+    }
+
+    /// As [`SecretBuf::read_hex_file`].
+    ///
+    /// # Errors
+    ///
+    /// Also if the text does not hold exactly `N` bytes.
+    #[cfg(feature = "std")]
+    pub fn read_hex_file(path: impl AsRef<Path>) -> Result<Self, InputError> {
+        read_file_as(path.as_ref(), crate::READ_LIMIT, |text: SecretBuf<T>| {
+            Self::from_hex(text.expose_secret())
+        })
+    }
+
+    /// As [`SecretBuf::to_hex`].
+    #[must_use]
+    pub fn to_hex(&self) -> SecretString<T> {
+        self.as_buf().to_hex()
+    }
+}
+
+#[inline]
+fn decode<T: Threading>(text: &[u8]) -> Result<SecretBuf<T>, InputError> {
+    let mut text = Text::trimmed(text);
+    // One comparison of both characters, so that a first digit of 0 takes no branch of its own.
+    let start = text
+        .body()
+        .first_chunk()
+        .map(|pair| u16::from_be_bytes(*pair) | 0x20);
+    if start == Some(u16::from_be_bytes(*b"0x")) {
+        text.skip(2);
+    }
+    match decode_digits(text.body())? {
+        Some(bytes) => Ok(bytes),
+        None => decode_with_layout(&text),
+    }
+}
+
+/// Decodes text that is nothing but pairs of digits.
+#[inline]
+fn decode_digits<T: Threading>(digits: &[u8]) -> Result<Option<SecretBuf<T>>, InputError> {
+    if digits.is_empty() {
+        return Err(InputErrorKind::Empty.into());
+    }
+    let mut bytes = SecretBuf::try_zeroed(digits.len() / 2)?;
+    let is_hex = base16ct::mixed::decode(digits, bytes.expose_secret_mut()).is_ok();
+    Ok(is_hex.then_some(bytes))
+}
+
+#[cold]
+fn decode_with_layout<T: Threading>(text: &Text<'_>) -> Result<SecretBuf<T>, InputError> {
+    let stray = || {
+        text.find_stray(InputErrorKind::NotHex, |byte| {
+            byte.is_ascii_hexdigit() || byte == b':'
+        })
+    };
+    let digits: SecretBuf<T> = text
+        .gather(b':', InputErrorKind::MisplacedSeparator, may_skip)
+        .map_err(|error| stray().unwrap_or(error))?;
+    let last = text.body().len() - 1;
+    let fault = match decode_digits(digits.expose_secret())? {
+        _ if text.body()[last] == b':' => InputErrorKind::MisplacedSeparator,
+        Some(bytes) => return Ok(bytes),
+        None => InputErrorKind::OddLength,
+    };
+    Err(stray().unwrap_or_else(|| text.fault(fault, last)))
+}
+
+/// A line may wrap anywhere. Any other gap within a byte, as in `a:b:c:d`, or a doubled colon, means
+/// that digits were left out.
+fn may_skip(gap: &[u8], digits_before: usize) -> bool {
+    let follows_a_byte = digits_before > 0 && digits_before % 2 == 0;
+    match gap.iter().filter(|byte| **byte == b':').count() {
+        0 => follows_a_byte || has_line_break(gap),
+        1 => follows_a_byte,
+        _ => false,
+    }
+}
