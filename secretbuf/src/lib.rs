@@ -8,6 +8,7 @@ extern crate std;
 
 mod bearing;
 mod input;
+mod interop;
 mod scrub;
 mod storage;
 #[cfg(feature = "testing")]
@@ -16,6 +17,8 @@ mod types;
 
 pub use bearing::exports::*;
 pub use input::exports::*;
+#[cfg(feature = "serde")]
+pub use interop::serde;
 pub use scrub::{SCRUB_DEPTH, scrub, scrub_to_depth};
 pub use storage::StorageError;
 #[cfg(feature = "std")]

@@ -1,7 +1,7 @@
 //! Gets secrets in, and out as text, without a copy in ordinary memory.
 //!
-//! Each file adds constructors to the secret types. Only `os`, and the declaration of `take_env`,
-//! use `unsafe`.
+//! Each file adds constructors to the secret types. Only `os`, and `take_env`, which calls it, use
+//! `unsafe`.
 
 #![cfg_attr(
     not(feature = "std"),
@@ -15,11 +15,15 @@
 mod base64;
 #[cfg(any(feature = "hex", feature = "base64"))]
 mod digits;
+#[cfg(feature = "std")]
+mod env;
 mod error;
 #[cfg(feature = "hex")]
 mod hex;
 #[cfg(feature = "std")]
 mod line;
+#[cfg(all(feature = "std", any(unix, windows)))]
+mod os;
 #[cfg(any(
     feature = "rand_core",
     all(feature = "random", any(unix, windows, target_os = "wasi"))
@@ -27,6 +31,12 @@ mod line;
 mod random;
 #[cfg(feature = "std")]
 mod read;
+#[cfg(feature = "tokio")]
+mod read_async;
+#[cfg(all(feature = "std", any(unix, windows)))]
+mod take_env;
+#[cfg(all(feature = "std", any(unix, windows)))]
+mod terminal;
 mod text;
 
 pub(crate) mod exports {

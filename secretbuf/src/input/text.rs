@@ -19,7 +19,7 @@ pub(super) fn looks_like_utf16(text: &[u8]) -> bool {
 }
 
 /// Takes `bytes` as text, unchanged, or wipes them and says where they are not UTF-8.
-pub(crate) fn into_text<T: Threading>(bytes: SecretBuf<T>) -> Result<SecretString<T>, InputError> {
+pub(super) fn into_text<T: Threading>(bytes: SecretBuf<T>) -> Result<SecretString<T>, InputError> {
     scrub_shallow(bytes.len(), || check_utf8(bytes.expose_secret()))?;
     SecretString::from_utf8(bytes).map_err(|_| InputErrorKind::NotUtf8.into())
 }
