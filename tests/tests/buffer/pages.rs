@@ -1,0 +1,53 @@
+//! What the OS says of a secret's pages.
+
+use secretbuf::SecretBuf;
+
+/// Asks the kernel to read the byte, so that a guard page gives an error and not a fault.
+#[cfg(unix)]
+fn is_readable(address: *const u8) -> bool {
+    use std::os::fd::AsRawFd;
+    let (_reader, writer) = std::io::pipe().unwrap();
+    // SAFETY: `write` checks the address, and fails with `EFAULT` if it cannot read there.
+    unsafe { libc::write(writer.as_raw_fd(), address.cast(), 1) == 1 }
+}
+
+#[cfg(windows)]
+fn is_readable(address: *const u8) -> bool {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn ReadProcessMemory(
+            process: isize,
+            from: *const u8,
+            to: *mut u8,
+            len: usize,
+            read: *mut usize,
+        ) -> i32;
+    }
+    const THIS_PROCESS: isize = -1;
+    // SAFETY: the call checks the address, and writes at most one byte and one count.
+    unsafe { ReadProcessMemory(THIS_PROCESS, address, &mut 0, 1, &mut 0) != 0 }
+}
+
+#[test]
+fn guard_pages_fence_a_mapping() {
+    assert!(secretbuf::protection().guard_pages);
+    for len in [128 << 10, 2 << 20, 5 << 20] {
+        let secret = SecretBuf::zeroed(len);
+        let range = secret.expose_secret().as_ptr_range();
+        assert!(is_readable(range.start) && is_readable(range.end.wrapping_sub(1)));
+        assert!(!is_readable(range.start.wrapping_sub(1)) && !is_readable(range.end));
+    }
+}
+
+/// Other tests hold secrets meanwhile, perhaps more than the lock limit, so only the sum is known.
+#[test]
+fn protection_counts_a_live_secret() {
+    let secret = SecretBuf::zeroed(1 << 20);
+    let protection = secretbuf::protection();
+    assert!(protection.locked_bytes + protection.unlocked_bytes >= secret.len());
+    assert_eq!(protection.locked, protection.unlocked_bytes == 0);
+    assert!(protection.locked_bytes > 0, "{protection:?}");
+    if cfg!(target_os = "linux") {
+        assert!(protection.excluded_from_dumps);
+    }
+}
