@@ -67,8 +67,8 @@ impl Chunk {
         !self.free.is_empty()
     }
 
-    pub(super) fn is_unused(&self) -> bool {
-        self.free.len() == self.slot_count
+    pub(super) fn slots_in_use(&self) -> usize {
+        self.slot_count - self.free.len()
     }
 
     pub(super) fn lock(&mut self) -> Result<(), StorageError> {

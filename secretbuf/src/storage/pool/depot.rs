@@ -40,6 +40,10 @@ impl Depot {
         self.shelves.iter().flat_map(Shelf::chunks)
     }
 
+    pub(super) fn shelf(&self, class: Class) -> &Shelf {
+        &self.shelves[class.index()]
+    }
+
     /// Finds a chunk with a free slot for `capacity`, locked if that is at all possible.
     ///
     /// Before it gives up on a mapping or a lock, it calls `return_spares` and frees what is idle.

@@ -87,13 +87,21 @@ unsafe fn release_to_depot(slot: NonNull<u8>, capacity: usize) {
     recording::note(unsafe { core::slice::from_raw_parts(slot.as_ptr(), capacity) });
     sanitizer::mark_free(slot, capacity);
     let class = Class::of(capacity);
-    open_spares(class);
 
     let mut depot = depot::lock();
+    let is_draining = depot.shelf(class).is_draining(slot, spares::DEPTH);
     depot.give_back(class, slot);
-    spares::return_half(class, &mut depot);
+    if is_draining {
+        // After a burst, each spare would keep a chunk of its own mapped and locked.
+        spares::close(class, &mut depot);
+    } else {
+        spares::return_half(class, &mut depot);
+        drop(depot);
+        open_spares(class);
+    }
 }
 
+/// Call it without the depot's lock: a thread's first call takes the dynamic loader's.
 fn open_spares(class: Class) {
     // A recording thread keeps no spares, so the fast path needs no hook.
     #[cfg(feature = "testing")]

@@ -15,6 +15,9 @@ use core::{ptr, slice};
 const THREAD_POLLS: u32 = 20;
 const THREAD_POLL_PAUSE: Duration = Duration::from_micros(200);
 
+/// More stack than `wipe_if_alone` uses, even unoptimized.
+const WIPE_STACK_LEN: usize = 4096;
+
 /// The process that the pool belongs to; 0 until it is armed. A `vfork` child shares its parent's
 /// memory under another id, and must not wipe it.
 static OWNER: AtomicI32 = AtomicI32::new(0);
@@ -68,12 +71,28 @@ extern "C" fn on_abort(signal: c_int) {
     if abort_handler() != our_abort_handler() {
         return;
     }
-    wipe_if_alone();
+    if has_stack_room() {
+        wipe_if_alone();
+    }
     set_abort_handler(libc::SIG_DFL);
     // SAFETY: `raise` is async-signal-safe. The signal is not blocked, so the process ends here.
     unsafe { libc::raise(signal) };
 }
 
+/// After a stack overflow, the abort comes on a signal stack that is nearly full. To overflow that
+/// too would change the exit status.
+fn has_stack_room() -> bool {
+    let mut stack = MaybeUninit::<libc::stack_t>::uninit();
+    // SAFETY: with a null new stack, this only fills `stack`, and cannot fail.
+    let stack = unsafe {
+        libc::sigaltstack(ptr::null(), stack.as_mut_ptr());
+        stack.assume_init_ref()
+    };
+    stack.ss_flags & libc::SS_ONSTACK == 0
+        || ptr::from_ref(stack).addr() - stack.ss_sp.addr() >= WIPE_STACK_LEN
+}
+
+#[inline(never)]
 fn wipe_if_alone() {
     if OWNER.load(Relaxed) != process_id() || !wait_until_alone() {
         return;

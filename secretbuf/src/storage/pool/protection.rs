@@ -64,6 +64,14 @@ fn survey(depot: &mut Depot) -> (Protection, Result<(), StorageError>) {
     depot.lock_all();
 
     let outcome = probe.and(depot.refusal.map_or(Ok(()), Err));
+    let excluded_from_dumps = depot.chunks().next().is_some()
+        && depot
+            .chunks()
+            .all(|chunk| chunk.pages.is_excluded_from_dumps());
+    if let Ok(Some(slot)) = probe {
+        depot.give_back(Class::of(KEY_LEN), slot);
+    }
+
     let bytes = |locked: bool| -> usize {
         depot
             .chunks()
@@ -73,16 +81,10 @@ fn survey(depot: &mut Depot) -> (Protection, Result<(), StorageError>) {
     };
     let protection = Protection {
         locked: outcome.is_ok(),
-        excluded_from_dumps: depot.chunks().next().is_some()
-            && depot
-                .chunks()
-                .all(|chunk| chunk.pages.is_excluded_from_dumps()),
+        excluded_from_dumps,
         guard_pages: os::HAS_GUARD_PAGES,
         locked_bytes: bytes(true),
         unlocked_bytes: bytes(false),
     };
-    if let Ok(Some(slot)) = probe {
-        depot.give_back(Class::of(KEY_LEN), slot);
-    }
     (protection, outcome)
 }

@@ -39,7 +39,7 @@ pub(super) fn note(bytes: &[u8]) {
 
 /// Starts a recording on this thread and returns its place in the log. Recordings nest.
 pub(crate) fn start() -> usize {
-    spares::close();
+    spares::close_all();
     RECORDERS.set(RECORDERS.get() + 1);
     LOG.with(|log| log.borrow().len())
 }

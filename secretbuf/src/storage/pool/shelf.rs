@@ -57,13 +57,18 @@ impl Shelf {
         Some(index)
     }
 
+    /// Whether `slot` lies in one of several chunks, with at most `few` of its slots in use.
+    pub(super) fn is_draining(&self, slot: NonNull<u8>, few: usize) -> bool {
+        self.chunks.len() > 1 && self.chunks[self.position(slot.addr().get())].slots_in_use() <= few
+    }
+
     /// Returns a slot to its chunk. If none of the chunk's slots is now in use, hands it over.
     pub(super) fn give_back(&mut self, slot: NonNull<u8>) -> Option<Chunk> {
         let index = self.position(slot.addr().get());
         self.rewind(index);
         let chunk = &mut self.chunks[index];
         chunk.give_back(slot);
-        chunk.is_unused().then(|| self.chunks.remove(index))
+        (chunk.slots_in_use() == 0).then(|| self.chunks.remove(index))
     }
 
     /// The index of the chunk that holds `address`, or where one that starts there belongs.

@@ -12,7 +12,7 @@ use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 /// Beyond this size, the depot's lock is small beside the copy and the wipe.
 const CLASSES: usize = Class::of(32 << 10).index() + 1;
-const DEPTH: usize = 15;
+pub(super) const DEPTH: usize = 15;
 /// Spares count against the lock limit, so a stack holds this many bytes at most, or one slot.
 const STACK_BYTES: usize = 4096;
 
@@ -79,7 +79,7 @@ impl Stack {
 
 impl Drop for ReturnOnExit {
     fn drop(&mut self) {
-        close();
+        close_all();
     }
 }
 
@@ -115,13 +115,19 @@ pub(super) fn open(class: Class) {
     });
 }
 
-/// Returns every spare, and keeps none until the next [`open`].
-pub(super) fn close() {
-    return_all(&mut depot::lock());
-    let refund = Class::all()
-        .filter_map(|class| with_stack(class, |stack| cost(class, stack.limit.take())))
-        .sum();
-    ALLOWANCE.fetch_add(refund, Relaxed);
+/// Returns the spares of `class`, and keeps none until the next [`open`].
+pub(super) fn close(class: Class, depot: &mut Depot) {
+    with_stack(class, |stack| {
+        stack.return_down_to(0, class, depot);
+        if let refund @ 1.. = cost(class, stack.limit.take()) {
+            ALLOWANCE.fetch_add(refund, Relaxed);
+        }
+    });
+}
+
+pub(super) fn close_all() {
+    let mut depot = depot::lock();
+    Class::all().for_each(|class| close(class, &mut depot));
 }
 
 fn cost(class: Class, slots: u32) -> usize {
