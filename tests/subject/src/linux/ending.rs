@@ -1,0 +1,125 @@
+//! Ways for a process to end while it holds a key.
+
+use super::os::{self, Plugin};
+use secretbuf::{SecretBuf, sync};
+use std::hint::black_box;
+use std::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use std::sync::{Barrier, OnceLock};
+use std::{mem, process, thread};
+
+const KEY_LEN: usize = 64;
+const EXIT_STATUS: i32 = 7;
+const SAW_A_WRONG_KEY: i32 = 99;
+
+static IN_A_STATIC: OnceLock<sync::SecretBuf> = OnceLock::new();
+
+/// Reads the key from standard input, with no copy on the way.
+fn read_key(into: &mut [u8]) {
+    // SAFETY: the pointer is valid for the length.
+    let read = unsafe { libc::read(0, into.as_mut_ptr().cast(), KEY_LEN) };
+    assert_eq!(read, KEY_LEN as isize);
+}
+
+fn secret(len: usize) -> SecretBuf {
+    let mut secret = SecretBuf::zeroed(len);
+    read_key(&mut secret.expose_secret_mut()[len - KEY_LEN..]);
+    secret
+}
+
+pub fn hold_then_end(holder: &str, ending: &str) {
+    let mut local = SecretBuf::new();
+    match holder {
+        "local" => local = secret(KEY_LEN),
+        "large" => local = secret(5 << 20),
+        "static" => _ = IN_A_STATIC.set(secret(KEY_LEN).into_sync()),
+        "forgotten" => mem::forget(secret(KEY_LEN)),
+        "joined-thread" => thread::spawn(|| mem::forget(secret(KEY_LEN)))
+            .join()
+            .unwrap(),
+        "beside-a-thread" => {
+            mem::forget(secret(KEY_LEN));
+            thread::spawn(|| thread::sleep(std::time::Duration::MAX));
+        }
+        "closed-plugin" => {
+            let plugin = Plugin::load();
+            read_key(plugin.leak_secret(KEY_LEN));
+            plugin.close();
+        }
+        "closed-unused-plugin" => Plugin::load().close(),
+        "vec" => read_key(vec![0; KEY_LEN].leak()),
+        "inaccessible-page" => {
+            let (access, flags) = (libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+            // SAFETY: the page is new, and is not touched once it is inaccessible.
+            unsafe {
+                let page = libc::mmap(std::ptr::null_mut(), KEY_LEN, access, flags, -1, 0);
+                read_key(std::slice::from_raw_parts_mut(page.cast(), KEY_LEN));
+                assert_eq!(libc::mprotect(page, KEY_LEN, libc::PROT_NONE), 0);
+            }
+        }
+        _ => panic!("no such holder"),
+    }
+    end(ending);
+    black_box(&local);
+}
+
+fn end(ending: &str) {
+    os::set_limit(libc::RLIMIT_CORE, 0);
+    match ending {
+        "return" => {}
+        "exit" => process::exit(EXIT_STATUS),
+        "abort" => process::abort(),
+        "panic" => panic!("on purpose"),
+        "stack-overflow" => _ = recurse(0),
+        "fork-then-exit" => {
+            assert_eq!(os::in_child(|| process::exit(0)), 0);
+            process::exit(EXIT_STATUS)
+        }
+        "dump-core" => {
+            os::set_limit(libc::RLIMIT_CORE, 1 << 30);
+            // SAFETY: neither call takes a pointer. No handler runs, so the key is live in the dump.
+            unsafe {
+                libc::signal(libc::SIGQUIT, libc::SIG_DFL);
+                libc::raise(libc::SIGQUIT);
+            }
+        }
+        _ => panic!("no such ending"),
+    }
+}
+
+fn recurse(depth: u64) -> u64 {
+    if black_box(depth) == u64::MAX {
+        0
+    } else {
+        black_box(recurse(depth + 1))
+    }
+}
+
+/// Ends the process while two threads keep checking a key.
+pub fn end_beside_workers(ending: &str) {
+    static STARTED: Barrier = Barrier::new(3);
+    static BYTES: AtomicPtr<u8> = AtomicPtr::new(std::ptr::null_mut());
+    extern "C" fn wipe_regardless() {
+        // SAFETY: the key is never freed. The race with the workers is the fault that this shows.
+        unsafe { BYTES.load(Relaxed).write_bytes(0, KEY_LEN) };
+        thread::sleep(std::time::Duration::from_millis(200));
+    }
+
+    let mut key = sync::SecretBuf::from(vec![0xa5; KEY_LEN]);
+    BYTES.store(key.expose_secret_mut().as_mut_ptr(), Relaxed);
+    let key = IN_A_STATIC.get_or_init(|| key);
+    for _ in 0..2 {
+        thread::spawn(move || {
+            STARTED.wait();
+            while black_box(key).duplicate_secret() == [0xa5; KEY_LEN][..] {}
+            // SAFETY: `_exit` has no preconditions.
+            unsafe { libc::_exit(SAW_A_WRONG_KEY) }
+        });
+    }
+    STARTED.wait();
+    if ending == "plain-wipe" {
+        // SAFETY: the handler takes no arguments and does not unwind.
+        unsafe { libc::atexit(wipe_regardless) };
+    } else {
+        end(ending);
+    }
+}

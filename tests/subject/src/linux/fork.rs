@@ -1,0 +1,74 @@
+//! Children of a process that holds keys.
+
+use super::os;
+use secretbuf::SecretBuf;
+use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::thread;
+
+pub fn while_others_allocate(forks: usize) {
+    static DONE: AtomicBool = AtomicBool::new(false);
+    let key = SecretBuf::from(vec![0xa5; 32]);
+    // Leaves an idle mapping for the children to reuse.
+    drop(SecretBuf::zeroed(100_000));
+
+    let control = [0_u8; 32];
+    // SAFETY: the range is valid.
+    let status = unsafe { libc::mlock(control.as_ptr().cast(), control.len()) };
+    assert_eq!(status, 0);
+
+    let workers = [40_000, 60_000].map(|len| {
+        // Sizes that take the depot's lock each time.
+        thread::spawn(move || {
+            while !DONE.load(Relaxed) {
+                drop(SecretBuf::zeroed(len));
+            }
+        })
+    });
+    for _ in 0..forks {
+        let status = os::in_child(|| {
+            // SAFETY: `alarm` has no preconditions. It turns a deadlock into a failure.
+            unsafe { libc::alarm(20) };
+            assert!(
+                !os::has_flag(&control, "lo"),
+                "a plain lock is not inherited"
+            );
+            assert!(key == [0xa5; 32][..]);
+            let fresh = [32, 40_000, 100_000].map(SecretBuf::zeroed);
+            for secret in fresh.iter().chain([&key]).map(SecretBuf::expose_secret) {
+                assert!(os::has_flag(secret, "lo") && os::has_flag(secret, "dd"));
+            }
+            assert!(secretbuf::protection().locked);
+        });
+        assert_eq!(status, 0);
+    }
+    DONE.store(true, Relaxed);
+    workers
+        .into_iter()
+        .for_each(|worker| worker.join().unwrap());
+
+    // The child's own end wipes its copy, and only that.
+    assert_eq!(os::in_child(|| std::process::exit(0)), 0);
+    assert!(key == [0xa5; 32][..]);
+}
+
+/// As after `vfork`: the child is alone in its process, but the pool is its parent's.
+pub fn child_that_shares_memory_aborts() {
+    extern "C" fn child(_: *mut c_void) -> c_int {
+        // SAFETY: neither call takes a pointer.
+        unsafe { libc::kill(libc::getpid(), libc::SIGABRT) }
+    }
+    os::set_limit(libc::RLIMIT_CORE, 0);
+    let key = SecretBuf::from(vec![0xa5; 32]);
+    let mut stack = vec![0_u128; 1 << 14];
+    let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+    let mut status = 0;
+    // SAFETY: the child has its own stack, and this thread is suspended until it is gone.
+    unsafe {
+        let top = stack.as_mut_ptr_range().end.cast();
+        let id = libc::clone(child, top, flags, std::ptr::null_mut());
+        assert_eq!(libc::waitpid(id, &mut status, 0), id);
+    }
+    assert_eq!(libc::WTERMSIG(status), libc::SIGABRT);
+    assert!(key == [0xa5; 32][..]);
+}
