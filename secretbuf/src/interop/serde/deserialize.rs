@@ -4,6 +4,7 @@ use super::field::{Field, Plain};
 use crate::generic::{SecretArray, SecretBuf, SecretString, Threading};
 use crate::scrub::scrub;
 use crate::storage;
+use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
@@ -39,35 +40,49 @@ pub enum Shape {
     Bytes,
 }
 
-pub(super) fn receive<'de, T: Threading, D: Deserializer<'de>>(
+/// `finish` checks and converts the bytes. It runs while the parser is still at the value, which is
+/// where the parser then places its error.
+pub(super) fn receive<'de, T: Threading, V, D: Deserializer<'de>>(
     shape: Shape,
     deserializer: D,
-) -> Result<SecretBuf<T>, D::Error> {
-    let receiver = Receiver {
-        shape,
-        threading: PhantomData,
-    };
+    finish: impl FnOnce(SecretBuf<T>) -> Result<V, String>,
+) -> Result<V, D::Error> {
     scrub(|| {
         // Asked for one type, a parser words the error itself, and quotes the value that it found.
         if deserializer.is_human_readable() {
-            return deserializer.deserialize_any(receiver);
+            return deserializer.deserialize_any(Receiver::new(shape, finish));
         }
         // A binary format may need to be told the type, so there its error is replaced.
+        let receiver = Receiver::new(shape, Ok);
         let (received, expected) = match shape {
             Shape::Text => (deserializer.deserialize_string(receiver), "a string"),
             Shape::Bytes => (deserializer.deserialize_byte_buf(receiver), "bytes"),
         };
-        received.map_err(|_| Error::custom(format_args!("cannot read a secret as {expected}")))
+        let bytes = received.map_err(|_| format!("cannot read a secret as {expected}"));
+        bytes.and_then(finish).map_err(Error::custom)
     })
 }
 
-struct Receiver<T> {
+struct Receiver<T, Finish> {
     shape: Shape,
+    finish: Finish,
     threading: PhantomData<T>,
 }
 
-impl<T: Threading> Receiver<T> {
-    fn refuse<E: Error>(&self, found: &str) -> Result<SecretBuf<T>, E> {
+impl<T: Threading, V, Finish: FnOnce(SecretBuf<T>) -> Result<V, String>> Receiver<T, Finish> {
+    fn new(shape: Shape, finish: Finish) -> Self {
+        Self {
+            shape,
+            finish,
+            threading: PhantomData,
+        }
+    }
+
+    fn accept<E: Error>(self, bytes: SecretBuf<T>) -> Result<V, E> {
+        (self.finish)(bytes).map_err(E::custom)
+    }
+
+    fn refuse<E: Error>(&self, found: &str) -> Result<V, E> {
         Err(E::invalid_type(Unexpected::Other(found), self))
     }
 }
@@ -81,8 +96,10 @@ macro_rules! refuse {
     )+};
 }
 
-impl<'de, T: Threading> Visitor<'de> for Receiver<T> {
-    type Value = SecretBuf<T>;
+impl<'de, T: Threading, V, Finish: FnOnce(SecretBuf<T>) -> Result<V, String>> Visitor<'de>
+    for Receiver<T, Finish>
+{
+    type Value = V;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self.shape {
@@ -114,7 +131,7 @@ impl<'de, T: Threading> Visitor<'de> for Receiver<T> {
     }
 
     fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<Self::Value, E> {
-        SecretBuf::try_from_slice(bytes).map_err(E::custom)
+        self.accept(SecretBuf::try_from_slice(bytes).map_err(E::custom)?)
     }
 
     fn visit_byte_buf<E: Error>(self, bytes: Vec<u8>) -> Result<Self::Value, E> {
@@ -133,7 +150,7 @@ impl<'de, T: Threading> Visitor<'de> for Receiver<T> {
                 Ok(Some(byte)) => bytes
                     .try_extend_from_slice(&[byte])
                     .map_err(Error::custom)?,
-                Ok(None) => return Ok(bytes),
+                Ok(None) => return self.accept(bytes),
                 // The parser's error would quote the element.
                 Err(_) => {
                     let number = bytes.len() + 1;

@@ -12,7 +12,8 @@ macro_rules! encoding {
             use crate::interop::serde::deserialize::{Shape, receive};
             use crate::interop::serde::field::{Field, Form};
             use crate::scrub::scrub;
-            use serde::de::Error;
+            use alloc::format;
+            use alloc::string::{String, ToString};
             use serde::{Deserializer, Serializer};
 
             #[doc = concat!("Decodes a string as [`SecretBuf::", stringify!($decode), "`] does.")]
@@ -36,12 +37,17 @@ macro_rules! encoding {
             struct Encoded;
 
             impl Form for Encoded {
-                fn read<'de, T: Threading, D: Deserializer<'de>>(_: Shape, deserializer: D) -> Result<SecretBuf<T>, D::Error> {
-                    let text = receive::<T, D>(Shape::Text, deserializer)?;
-                    // The parser adds the position in its file; ours is within the value.
-                    SecretBuf::$decode(text.expose_secret()).map_err(|error| match error.position() {
-                        Some(_) => Error::custom(format_args!("in the value, {error}")),
-                        None => Error::custom(error),
+                fn read<'de, T: Threading, V, D: Deserializer<'de>>(
+                    _: Shape,
+                    deserializer: D,
+                    fit: impl FnOnce(SecretBuf<T>) -> Result<V, String>,
+                ) -> Result<V, D::Error> {
+                    receive(Shape::Text, deserializer, |text: SecretBuf<T>| {
+                        // The parser adds the position in its file; ours is within the value.
+                        fit(SecretBuf::$decode(text.expose_secret()).map_err(|error| match error.position() {
+                            Some(_) => format!("in the value, {error}"),
+                            None => error.to_string(),
+                        })?)
                     })
                 }
 

@@ -4,18 +4,18 @@
 
 use super::deserialize::{Shape, receive};
 use crate::generic::{SecretArray, SecretBuf, SecretString, Threading};
-
 use crate::{InputErrorKind, SecretBearing, Slot};
+use alloc::string::{String, ToString};
 use core::marker::PhantomData;
-use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// How a secret is written down. `shape` is how it would be with no encoding.
 pub trait Form {
-    fn read<'de, T: Threading, D: Deserializer<'de>>(
+    fn read<'de, T: Threading, V, D: Deserializer<'de>>(
         shape: Shape,
         deserializer: D,
-    ) -> Result<SecretBuf<T>, D::Error>;
+        fit: impl FnOnce(SecretBuf<T>) -> Result<V, String>,
+    ) -> Result<V, D::Error>;
 
     fn declassify<T: Threading, S: Serializer>(
         bytes: &SecretBuf<T>,
@@ -34,11 +34,12 @@ pub trait Form {
 pub(super) struct Plain;
 
 impl Form for Plain {
-    fn read<'de, T: Threading, D: Deserializer<'de>>(
+    fn read<'de, T: Threading, V, D: Deserializer<'de>>(
         shape: Shape,
         deserializer: D,
-    ) -> Result<SecretBuf<T>, D::Error> {
-        receive(shape, deserializer)
+        fit: impl FnOnce(SecretBuf<T>) -> Result<V, String>,
+    ) -> Result<V, D::Error> {
+        receive(shape, deserializer, fit)
     }
 
     fn declassify<T: Threading, S: Serializer>(
@@ -68,7 +69,7 @@ pub trait Field: Sized {
 
 impl<T: Threading> Field for SecretBuf<T> {
     fn read_as<'de, F: Form, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        F::read(Shape::Bytes, deserializer)
+        F::read(Shape::Bytes, deserializer, Ok)
     }
 
     fn declassify_as<F: Form, S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -78,8 +79,9 @@ impl<T: Threading> Field for SecretBuf<T> {
 
 impl<T: Threading> Field for SecretString<T> {
     fn read_as<'de, F: Form, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::from_utf8(F::read(Shape::Text, deserializer)?)
-            .map_err(|_| Error::custom(InputErrorKind::NotUtf8))
+        F::read(Shape::Text, deserializer, |bytes| {
+            Self::from_utf8(bytes).map_err(|_| InputErrorKind::NotUtf8.to_string())
+        })
     }
 
     fn declassify_as<F: Form, S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -89,7 +91,9 @@ impl<T: Threading> Field for SecretString<T> {
 
 impl<const N: usize, T: Threading> Field for SecretArray<N, T> {
     fn read_as<'de, F: Form, D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Self::try_from(F::read(Shape::Bytes, deserializer)?).map_err(Error::custom)
+        F::read(Shape::Bytes, deserializer, |bytes| {
+            Self::try_from(bytes).map_err(|error| error.to_string())
+        })
     }
 
     fn declassify_as<F: Form, S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
