@@ -2,3 +2,4 @@
 
 #[cfg(feature = "bench")]
 pub mod bench;
+pub mod compiler;

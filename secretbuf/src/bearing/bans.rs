@@ -26,6 +26,7 @@ macro_rules! reasons {
         #[diagnostic::on_unimplemented(message = $message, label = $label, $(note = $note),+)]
         pub trait $name {}
 
+        #[diagnostic::do_not_recommend]
         impl $name for PlainData {}
     )+};
 }
@@ -146,6 +147,26 @@ macro_rules! __ban_serialize {
 macro_rules! ban_on_secret {
     ([$($generics:tt)*] $secret:ty) => {
         __ban!([<$($generics)*>] [$secret] [] Debug Display Clone Hash Serialize);
+
+        // A failed call of a trait's method shows no message of ours, but these do.
+        #[doc(hidden)]
+        #[allow(clippy::should_implement_trait, clippy::inherent_to_string)]
+        impl<$($generics)*> $secret {
+            pub fn clone(&self) -> Self
+            where
+                for<'never> Secret: SB0904_NoClone_UseDuplicateSecretOrShared,
+            {
+                banned()
+            }
+
+            pub fn to_string(&self) -> String
+            where
+                for<'never> Secret: SB0908_NoDisplay_UseExposeSecret,
+            {
+                banned()
+            }
+        }
+
         ban_on_secret!(@bytes [$($generics)*] [$secret] [AsRef<[u8]>] {
             fn as_ref(&self) -> &[u8] {
                 banned()

@@ -43,6 +43,10 @@ pub mod exports {
 /// let named = Named { name: "signing".to_owned(), key: SecretBuf::zeroed(32) };
 /// assert_eq!(named.live_fields(), ["key"]);
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "SB0916: `{Self}` is not a secret-bearing type",
+    note = "use a secret type such as `SecretString`, or put `#[derive(SecretBearing)]` on a type that holds one"
+)]
 pub trait SecretBearing: Ownership<Kind = kind::Secret> {}
 
 impl<T: Ownership<Kind = kind::Secret> + ?Sized> SecretBearing for T {}

@@ -1,20 +1,16 @@
 //! The facts of the three secret types.
 
-use crate::generic::{AnyThread, Local, SecretArray, SecretBuf, SecretString};
+use crate::generic::{SecretArray, SecretBuf, SecretString, Threading};
 use ownership_lints::{Facts, Ownership, custody, kind};
 
 macro_rules! facts {
     ($secret:ident $(<$len:ident>)?) => {
-        facts!($secret $(<$len>)?, Local, true);
-        facts!($secret $(<$len>)?, AnyThread, false);
-    };
-    ($secret:ident $(<$len:ident>)?, $threading:ty, $bound:literal) => {
         // SAFETY: the value is the only handle to its bytes, and its drop does not read them.
         #[diagnostic::do_not_recommend]
-        unsafe impl<$(const $len: usize)?> Ownership for $secret<$($len,)? $threading> {
+        unsafe impl<$(const $len: usize,)? T: Threading> Ownership for $secret<$($len,)? T> {
             type Kind = kind::Secret;
             type Custody = custody::Firm;
-            const FACTS: Facts = Facts::secret($bound);
+            const FACTS: Facts = Facts::secret(T::IS_THREAD_BOUND);
 
             #[inline]
             unsafe fn release_secrets(this: &mut Self) {

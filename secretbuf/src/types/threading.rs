@@ -14,7 +14,7 @@ mod sealed {
 /// The threading rule of a secret: [`Local`] or [`AnyThread`].
 pub trait Threading: sealed::Sealed + 'static {
     #[doc(hidden)]
-    const IS_THREAD_BOUND: bool;
+    const IS_THREAD_BOUND: bool = true;
 }
 
 /// Marks a secret that stays on its thread: neither `Send` nor `Sync`.
@@ -25,9 +25,7 @@ pub struct AnyThread(());
 
 impl sealed::Sealed for Local {}
 impl sealed::Sealed for AnyThread {}
-impl Threading for Local {
-    const IS_THREAD_BOUND: bool = true;
-}
+impl Threading for Local {}
 impl Threading for AnyThread {
     const IS_THREAD_BOUND: bool = false;
 }

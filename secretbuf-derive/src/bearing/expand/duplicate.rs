@@ -2,10 +2,9 @@
 
 use super::super::attributes::FieldOption;
 use super::super::model::Field;
-use super::super::tokens;
-use super::{Bodies, Target, binding, classified, member, variant_path};
+use super::{Bodies, Target, binding, call_at, classified, member, variant_path};
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 
 impl Target<'_> {
     /// The impl of `DuplicateSecret`, and the method that calls it.
@@ -41,14 +40,13 @@ impl Target<'_> {
 
 fn copy(field: &Field<'_>) -> TokenStream {
     let (ty, binding) = (field.ty, binding(field));
-    let (first, _) = tokens::ends(ty);
     match field.option {
         Some(FieldOption::Plain | FieldOption::Zeroize) => quote! {
             <#ty as __secretbuf::DuplicateSecret<__secretbuf::Vouched>>::duplicate_secret(#binding)
         },
         Some(FieldOption::Collection) | None => {
             let class = classified(field);
-            quote_spanned!(first=> __secretbuf::duplicate(#class, #binding))
+            call_at(ty, "duplicate", quote!(#class, #binding))
         }
     }
 }

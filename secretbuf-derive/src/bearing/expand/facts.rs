@@ -3,9 +3,9 @@
 use super::super::attributes::FieldOption;
 use super::super::model::Field;
 use super::super::tokens;
-use super::{Target, binding, classified, field_of};
-use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
-use quote::{ToTokens, quote, quote_spanned};
+use super::{Target, binding, call_at, classified, field_of};
+use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::GenericParam;
 use syn::ext::IdentExt as _;
 
@@ -57,31 +57,38 @@ impl Target<'_> {
     /// The array of `Field`s, in the order of their indices.
     fn field_list(&self) -> TokenStream {
         let count = Literal::usize_unsuffixed(self.model.field_count());
-        let mut list = quote!(__secretbuf::Fields::<#count, _>::NONE);
+        let mut steps = vec![quote!(__secretbuf::Fields::<Self, #count, _>::NONE)];
         for variant in &self.model.variants {
             if let Some(name) = variant.name {
                 let name = name.unraw().to_string();
-                list.extend(quote!(.variant(#name)));
+                steps.push(quote!(__secretbuf_fields.variant(#name)));
             }
-            list.extend(variant.fields.iter().map(|field| self.add_field(field)));
+            steps.extend(variant.fields.iter().map(|field| self.add_field(field)));
         }
-        list.extend(quote_spanned!(self.model.name.span()=> .of::<Self>()));
-        list
+        let fields = Ident::new(
+            "__secretbuf_fields",
+            Span::call_site().located_at(self.model.name.span()),
+        );
+        let finish = call_at(self.model.name, "finish", fields.into_token_stream());
+        quote!({ #(let __secretbuf_fields = #steps;)* #finish })
     }
 
     fn add_field(&self, field: &Field<'_>) -> TokenStream {
-        let method = match field.option {
-            None => "field",
-            Some(FieldOption::Plain) => "plain",
-            Some(FieldOption::Collection) => "collection",
+        let function = match field.option {
+            None => "add_field",
+            Some(FieldOption::Plain) => "add_plain",
+            Some(FieldOption::Collection) => "add_collection",
             Some(FieldOption::Zeroize) if self.model.options.unordered.is_some() => {
-                "zeroize_unordered"
+                "add_zeroize_unordered"
             }
-            Some(FieldOption::Zeroize) => "zeroize",
+            Some(FieldOption::Zeroize) => "add_zeroize",
         };
-        let (first, last) = tokens::ends(field.ty);
-        let (method, label, class) = (Ident::new(method, first), field.label(), classified(field));
-        quote_spanned!(last=> .#method(#label, #class))
+        let (label, class) = (field.label(), classified(field));
+        call_at(
+            field.ty,
+            function,
+            quote!(__secretbuf_fields, #label, #class),
+        )
     }
 
     /// The custody of a type with no type or const parameter.
@@ -103,10 +110,8 @@ impl Target<'_> {
             .fields()
             .filter(|field| field.option.is_none() && !self.may_be_generic(field))
             .map(|field| {
-                let (class, (first, last)) = (classified(field), tokens::ends(field.ty));
-                let mut call = quote_spanned!(first=> __secretbuf::require_in_order);
-                call.extend(quote_spanned!(last=> (&#class.facts())));
-                call
+                let class = classified(field);
+                call_at(field.ty, "require_in_order", quote!(&#class.facts()))
             });
         quote!(const _: () = { #(#checks;)* };)
     }

@@ -208,6 +208,15 @@ fn classified(field: &Field<'_>) -> TokenStream {
     call
 }
 
+/// Calls a support function. Errors about the call underline `place`.
+fn call_at(place: impl ToTokens, function: &str, arguments: TokenStream) -> TokenStream {
+    let (first, last) = tokens::ends(place);
+    let function = Ident::new(function, last);
+    let mut call = quote_spanned!(first=> __secretbuf::#function);
+    call.extend(quote_spanned!(last=> (#arguments)));
+    call
+}
+
 /// The field's entry in the facts of `Self`.
 fn field_of(field: &Field<'_>) -> TokenStream {
     let (index, ty) = (Literal::usize_unsuffixed(field.index), field.ty);

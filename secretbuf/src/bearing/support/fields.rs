@@ -94,116 +94,117 @@ pub const fn require_in_order(facts: &Facts) {
     );
 }
 
-/// The `N` fields of a type so far. `Seen` is the highest of their kinds.
-#[must_use]
-pub struct Fields<const N: usize, Seen> {
+/// The `N` fields of `Owner` so far. `Seen` is the highest of their kinds.
+pub struct Fields<Owner: ?Sized, const N: usize, Seen> {
     fields: [Field; N],
     count: usize,
     variant: Option<&'static str>,
-    seen: PhantomData<Seen>,
+    types: PhantomData<(*const Owner, Seen)>,
 }
 
-impl<const N: usize> Fields<N, Plain> {
+impl<Owner: ?Sized, const N: usize> Fields<Owner, N, Plain> {
     /// No field yet.
     pub const NONE: Self = Self {
         fields: [Field::new::<(), ByCopy>(None, ""); N],
         count: 0,
         variant: None,
-        seen: PhantomData,
+        types: PhantomData,
     };
 }
 
-impl<const N: usize, Seen: Kind> Fields<N, Seen> {
+impl<Owner: ?Sized, const N: usize, Seen> Fields<Owner, N, Seen> {
     /// The fields that follow belong to the variant `name`.
+    #[must_use]
     pub const fn variant(mut self, name: &'static str) -> Self {
         self.variant = Some(name);
         self
     }
 
-    /// Adds a field that has no attribute.
     #[track_caller]
-    pub const fn field<T, Proof>(
-        self,
-        name: &'static str,
-        _class: Classified<T, Proof>,
-    ) -> Fields<N, Seen::With<T::Kind>>
-    where
-        T: Ownership<Proof, Kind: IsProven<T> + IsBounded<T>> + ?Sized,
-    {
-        self.push::<T, Proof, _>(name)
-    }
-
-    /// Adds a `#[secret(collection)]` field.
-    #[track_caller]
-    pub const fn collection<T, Proof>(
-        self,
-        name: &'static str,
-        _class: Classified<T, Proof>,
-    ) -> Fields<N, Secret>
-    where
-        T: Ownership<Proof, Kind: IsCollection<T>> + ?Sized,
-    {
-        self.push::<T, Proof, _>(name)
-    }
-
-    /// Adds a `#[secret(plain)]` field.
-    pub const fn plain<T, Proof>(
-        self,
-        name: &'static str,
-        _class: Classified<T, Proof>,
-    ) -> Fields<N, Seen::With<<T::Kind as Vouch>::Kind>>
-    where
-        T: Ownership<Proof, Kind: MayBePlain<T> + Vouch> + ?Sized,
-    {
-        self.push::<T, Vouched, _>(name)
-    }
-
-    /// Adds a `#[secret(zeroize)]` field.
-    pub const fn zeroize<T, Proof>(
-        self,
-        name: &'static str,
-        _class: Classified<T, Proof>,
-    ) -> Fields<N, Secret>
-    where
-        T: Ownership<Proof, Kind: IsForeign<T>> + CanZeroize + ?Sized,
-    {
-        self.push::<T, WipedBy<Zeroizer>, _>(name)
-    }
-
-    /// Adds a `#[secret(zeroize)]` field to a type that has no `Drop`.
-    pub const fn zeroize_unordered<T, Proof>(
-        self,
-        name: &'static str,
-        _class: Classified<T, Proof>,
-    ) -> Fields<N, Secret>
-    where
-        T: Ownership<Proof, Kind: IsForeign<T>> + CanZeroize + WipesItself + ?Sized,
-    {
-        self.push::<T, WipedBy<Zeroizer>, _>(name)
-    }
-
-    /// All the fields of `Owner`.
-    pub const fn of<Owner: ?Sized>(self) -> [Field; N]
-    where
-        Seen: HoldsSecret<Owner>,
-    {
-        self.fields
-    }
-
-    #[track_caller]
-    const fn push<T: Ownership<Proof> + ?Sized, Proof, Next>(
-        mut self,
-        name: &'static str,
-    ) -> Fields<N, Next> {
-        require_in_order(&T::FACTS);
-        self.fields[self.count] = Field::new::<T, Proof>(self.variant, name);
+    const fn push<Next>(mut self, field: Field) -> Fields<Owner, N, Next> {
+        require_in_order(field.facts());
+        self.fields[self.count] = field;
         Fields {
             fields: self.fields,
             count: self.count + 1,
             variant: self.variant,
-            seen: PhantomData,
+            types: PhantomData,
         }
     }
+}
+
+/// Adds a field that has no attribute.
+#[track_caller]
+pub const fn add_field<Owner: ?Sized, const N: usize, Seen: Kind, T, Proof>(
+    fields: Fields<Owner, N, Seen>,
+    name: &'static str,
+    _class: Classified<T, Proof>,
+) -> Fields<Owner, N, Seen::With<T::Kind>>
+where
+    T: Ownership<Proof, Kind: IsProven<T> + IsBounded<T>> + ?Sized,
+{
+    let field = Field::new::<T, Proof>(fields.variant, name);
+    fields.push(field)
+}
+
+/// Adds a `#[secret(collection)]` field.
+#[track_caller]
+pub const fn add_collection<Owner: ?Sized, const N: usize, Seen, T, Proof>(
+    fields: Fields<Owner, N, Seen>,
+    name: &'static str,
+    _class: Classified<T, Proof>,
+) -> Fields<Owner, N, Secret>
+where
+    T: Ownership<Proof, Kind: IsCollection<T>> + ?Sized,
+{
+    let field = Field::new::<T, Proof>(fields.variant, name);
+    fields.push(field)
+}
+
+/// Adds a `#[secret(plain)]` field.
+pub const fn add_plain<Owner: ?Sized, const N: usize, Seen: Kind, T, Proof>(
+    fields: Fields<Owner, N, Seen>,
+    name: &'static str,
+    _class: Classified<T, Proof>,
+) -> Fields<Owner, N, Seen::With<<T::Kind as Vouch>::Kind>>
+where
+    T: Ownership<Proof, Kind: MayBePlain<T> + Vouch> + ?Sized,
+{
+    let field = Field::new::<T, Vouched>(fields.variant, name);
+    fields.push(field)
+}
+
+/// Adds a `#[secret(zeroize)]` field.
+pub const fn add_zeroize<Owner: ?Sized, const N: usize, Seen, T, Proof>(
+    fields: Fields<Owner, N, Seen>,
+    name: &'static str,
+    _class: Classified<T, Proof>,
+) -> Fields<Owner, N, Secret>
+where
+    T: Ownership<Proof, Kind: IsForeign<T>> + CanZeroize + ?Sized,
+{
+    let field = Field::new::<T, WipedBy<Zeroizer>>(fields.variant, name);
+    fields.push(field)
+}
+
+/// Adds a `#[secret(zeroize)]` field to a type that has no `Drop`.
+pub const fn add_zeroize_unordered<Owner: ?Sized, const N: usize, Seen, T, Proof>(
+    fields: Fields<Owner, N, Seen>,
+    name: &'static str,
+    class: Classified<T, Proof>,
+) -> Fields<Owner, N, Secret>
+where
+    T: Ownership<Proof, Kind: IsForeign<T>> + CanZeroize + WipesItself + ?Sized,
+{
+    add_zeroize(fields, name, class)
+}
+
+/// All the fields.
+#[must_use]
+pub const fn finish<Owner: ?Sized, const N: usize, Seen: HoldsSecret<Owner>>(
+    fields: Fields<Owner, N, Seen>,
+) -> [Field; N] {
+    fields.fields
 }
 
 /// The kind of a `#[secret(plain)]` field. A secret stays one, so that its error comes alone.

@@ -1,0 +1,8 @@
+use secretbuf::sync;
+
+#[derive(Clone)]
+struct Config {
+    token: sync::SecretString,
+}
+
+fn main() {}

@@ -1,0 +1,7 @@
+use secretbuf::SecretBuf;
+
+fn check(key: SecretBuf, expected: SecretBuf) {
+    assert_eq!(key, expected);
+}
+
+fn main() {}

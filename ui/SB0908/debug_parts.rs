@@ -1,0 +1,13 @@
+use secretbuf::{SecretBearing, SecretBuf};
+
+#[derive(SecretBearing)]
+struct Keys {
+    send: SecretBuf,
+    receive: SecretBuf,
+}
+
+fn show(keys: Keys) {
+    println!("{:?}", keys.into_parts());
+}
+
+fn main() {}

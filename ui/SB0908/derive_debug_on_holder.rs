@@ -1,0 +1,9 @@
+use secretbuf::SecretString;
+
+#[derive(Debug)]
+struct Config {
+    user: String,
+    password: SecretString,
+}
+
+fn main() {}

@@ -1,0 +1,8 @@
+use secretbuf::SecretString;
+
+#[derive(Hash)]
+struct CacheKey {
+    token: SecretString,
+}
+
+fn main() {}

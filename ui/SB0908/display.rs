@@ -1,0 +1,6 @@
+use secretbuf::SecretString;
+
+fn main() {
+    let password = SecretString::from("hunter2");
+    println!("{password}");
+}

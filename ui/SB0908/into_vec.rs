@@ -1,0 +1,6 @@
+use secretbuf::SecretBuf;
+
+fn main() {
+    let key = SecretBuf::zeroed(32);
+    let _bytes: Vec<u8> = key.into();
+}

@@ -1,0 +1,6 @@
+use secretbuf::SecretString;
+
+#[tracing::instrument]
+fn log_in(user: &str, password: &SecretString) {}
+
+fn main() {}

@@ -1,0 +1,5 @@
+struct Anywhere;
+
+impl secretbuf::generic::Threading for Anywhere {}
+
+fn main() {}

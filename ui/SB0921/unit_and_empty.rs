@@ -1,0 +1,9 @@
+use secretbuf::SecretBearing;
+
+#[derive(SecretBearing)]
+struct Unit;
+
+#[derive(SecretBearing)]
+enum Never {}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use secretbuf::SecretBearing;
+
+#[derive(SecretBearing)]
+struct Session {
+    #[secret(collection)]
+    key: Vec<u8>,
+}
+
+fn main() {}

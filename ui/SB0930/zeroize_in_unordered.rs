@@ -1,0 +1,10 @@
+use secretbuf::SecretBearing;
+
+#[derive(SecretBearing)]
+#[secret(unordered)]
+struct Session {
+    #[secret(zeroize)]
+    pin: [u8; 4],
+}
+
+fn main() {}

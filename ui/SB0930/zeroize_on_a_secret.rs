@@ -1,0 +1,9 @@
+use secretbuf::{SecretBearing, SecretBuf};
+
+#[derive(SecretBearing)]
+struct Session {
+    #[secret(zeroize)]
+    key: SecretBuf,
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use secretbuf::{SecretBearing, SecretBuf};
+
+#[derive(SecretBearing)]
+#[repr(C, packed(2))]
+struct Session {
+    kind: u8,
+    key: SecretBuf,
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use secretbuf::{SecretBearing, SecretBuf};
+
+#[derive(SecretBearing)]
+#[secret(unordered)]
+struct Session {
+    key: SecretBuf,
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {}
+}
+
+fn main() {}

@@ -1,0 +1,15 @@
+use secretbuf::{SecretBearing, SecretBuf};
+
+#[derive(SecretBearing)]
+#[secret(on_drop = log_out)]
+struct Login {
+    key: SecretBuf,
+}
+
+fn log_out(_: &mut Login) {}
+
+fn key_of(login: Login) {
+    login.into_parts();
+}
+
+fn main() {}
