@@ -84,7 +84,7 @@ fn lives<T: Threading>(bytes: &[u8]) -> [Contender<'_>; 4] {
         Contender::new("secretbuf", move || ours::<T>(bytes)),
         Contender::new("Zeroizing", move || zeroizing(bytes)),
         Contender::new("secrecy", move || secrecy(bytes)),
-        Contender::new("Vec", move || read(&black_box(bytes).to_vec())).for_reference(),
+        Contender::new("Vec", move || read(&Vec::from(black_box(bytes)))).for_reference(),
     ]
 }
 
