@@ -1,5 +1,7 @@
 //! Strings, arrays, conversions and comparison.
 
+#![expect(clippy::cmp_owned, reason = "making the secret is what is tested")]
+
 use crate::{released_by, storage};
 use secretbuf::{SecretArray, SecretBuf, SecretString};
 use std::alloc::{GlobalAlloc, Layout, System};
