@@ -24,11 +24,15 @@ unsafe impl Send for Block {}
 unsafe impl Sync for Block {}
 
 impl Block {
-    pub(crate) const EMPTY: Self = Self {
-        start: NonNull::dangling(),
-        len: 0,
-        capacity: 0,
-    };
+    // Not a constant: small builds would copy that from memory, which the gate cannot read.
+    #[inline(always)]
+    pub(crate) const fn empty() -> Self {
+        Self {
+            start: NonNull::dangling(),
+            len: 0,
+            capacity: 0,
+        }
+    }
 
     #[inline(always)]
     pub(crate) fn with_capacity(wanted: usize) -> Result<Self, StorageError> {
@@ -41,7 +45,7 @@ impl Block {
                     capacity,
                 })
             }
-            0 => Ok(Self::EMPTY),
+            0 => Ok(Self::empty()),
             _ => Err(StorageError::CapacityOverflow),
         }
     }

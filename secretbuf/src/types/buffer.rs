@@ -33,7 +33,7 @@ impl<T: Threading> SecretBuf<T> {
     #[inline]
     #[must_use]
     pub const fn new() -> Self {
-        Self::own(Block::EMPTY)
+        Self::own(Block::empty())
     }
 
     /// An empty buffer with room for at least `capacity` bytes.
@@ -313,7 +313,7 @@ impl<T: Threading> SecretBuf<T> {
     /// Afterwards the value is only dropped: it must never pass for the real secret.
     #[inline]
     pub(crate) unsafe fn release_in_place(&mut self) {
-        self.block = Block::EMPTY;
+        self.block = Block::empty();
     }
 
     #[inline]
