@@ -70,9 +70,10 @@ impl Memory {
     pub fn make_secret(&mut self, start: Value, capacity: u64) -> Flow<()> {
         let zone = start.number().map(|start| start / self.zone_len);
         match zone.and_then(|zone| self.zones.get_mut(zone as usize)) {
-            Some(zone @ None) => Ok(*zone = Some(Secret::new(capacity))),
-            _ => not_understood("a secret in storage that the gate did not hand out"),
+            Some(zone @ None) => *zone = Some(Secret::new(capacity)),
+            _ => return not_understood("a secret in storage that the gate did not hand out"),
         }
+        Ok(())
     }
 
     /// The secret that `address` points into or next to.
