@@ -6,6 +6,10 @@ extern crate alloc;
 #[cfg(feature = "std")]
 extern crate std;
 
+mod explanation;
+#[doc(hidden)]
+pub mod functions;
 mod types;
 
+pub use explanation::Explanation;
 pub use types::*;

@@ -3,6 +3,7 @@
 mod bearing;
 mod crate_path;
 mod errors;
+mod tokens;
 
 /// Makes a struct or an enum secret-bearing.
 ///

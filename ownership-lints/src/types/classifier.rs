@@ -75,14 +75,6 @@ pub const fn probe<'a, T: ?Sized, Attempt>() -> &'a &'a &'a &'a &'a &'a &'a &'a 
     &&&&&&&&&Probe(PhantomData)
 }
 
-/// [`probe`] for a type that is inferred and cannot be written.
-#[must_use]
-pub const fn probe_for<'a, T: ?Sized, Attempt>(
-    _type: PhantomData<T>,
-) -> &'a &'a &'a &'a &'a &'a &'a &'a &'a Probe<T, Attempt> {
-    probe()
-}
-
 /// The first attempt, which finds the usual secret without a search.
 pub enum Shortcut {}
 

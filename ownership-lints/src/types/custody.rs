@@ -14,6 +14,8 @@ pub trait Custody {
 pub trait Answer {
     /// The answer as a constant.
     const VALUE: bool;
+    /// The other answer.
+    type Not: Answer;
     /// Whether both hold.
     type And<Other: Answer>: Answer;
     /// Whether either holds.
@@ -27,12 +29,14 @@ pub enum No {}
 
 impl Answer for Yes {
     const VALUE: bool = true;
+    type Not = No;
     type And<Other: Answer> = Other;
     type Or<Other: Answer> = Yes;
 }
 
 impl Answer for No {
     const VALUE: bool = false;
+    type Not = Yes;
     type And<Other: Answer> = No;
     type Or<Other: Answer> = Other;
 }

@@ -3,7 +3,6 @@
 mod attributes;
 mod expand;
 mod model;
-mod tokens;
 mod validate;
 
 use crate::errors::Errors;

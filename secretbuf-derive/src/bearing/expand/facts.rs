@@ -2,8 +2,8 @@
 
 use super::super::attributes::FieldOption;
 use super::super::model::Field;
-use super::super::tokens;
 use super::{Target, binding, call_at, classified, field_of};
+use crate::tokens;
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::GenericParam;

@@ -11,7 +11,7 @@ mod redact;
 
 use super::attributes::BANNED;
 use super::model::{Field, Model, Variant};
-use super::tokens;
+use crate::tokens;
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Attribute, Meta};

@@ -5,8 +5,8 @@
 
 use super::super::attributes::FieldOption;
 use super::super::model::{Field, Variant};
-use super::super::tokens;
 use super::{Bodies, Target, binding, member, variant_path};
+use crate::tokens;
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt as _;

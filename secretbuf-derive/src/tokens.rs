@@ -4,7 +4,7 @@ use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
 /// Whether any token at any depth is `wanted`.
-pub(super) fn any(tokens: TokenStream, wanted: &impl Fn(&TokenTree) -> bool) -> bool {
+pub(crate) fn any(tokens: TokenStream, wanted: &impl Fn(&TokenTree) -> bool) -> bool {
     tokens.into_iter().any(|token| match &token {
         TokenTree::Group(group) => any(group.stream(), wanted),
         _ => wanted(&token),
@@ -12,7 +12,7 @@ pub(super) fn any(tokens: TokenStream, wanted: &impl Fn(&TokenTree) -> bool) -> 
 }
 
 /// `tokens` with `owner` for each `Self`, for use in another type's definition.
-pub(super) fn replace_self(tokens: TokenStream, owner: &TokenStream) -> TokenStream {
+pub(crate) fn replace_self(tokens: TokenStream, owner: &TokenStream) -> TokenStream {
     let mut output = TokenStream::new();
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
@@ -39,7 +39,7 @@ pub(super) fn replace_self(tokens: TokenStream, owner: &TokenStream) -> TokenStr
 
 /// The spans of the first and the last token. An expression that starts and ends with them is
 /// underlined as all of `tokens`.
-pub(super) fn ends(tokens: impl ToTokens) -> (Span, Span) {
+pub(crate) fn ends(tokens: impl ToTokens) -> (Span, Span) {
     let mut spans = tokens
         .into_token_stream()
         .into_iter()
@@ -49,7 +49,7 @@ pub(super) fn ends(tokens: impl ToTokens) -> (Span, Span) {
 }
 
 /// A user's name as generated code, so that lints on it speak once, where the user wrote it.
-pub(super) fn generated(name: &Ident) -> Ident {
+pub(crate) fn generated(name: &Ident) -> Ident {
     let mut name = name.clone();
     name.set_span(Span::call_site().located_at(name.span()));
     name

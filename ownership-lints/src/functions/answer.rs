@@ -1,0 +1,71 @@
+//! Booleans as types, and names for inferred types.
+
+use core::marker::PhantomData;
+
+/// The answer "yes".
+pub struct Yes;
+
+/// The answer "no", which is also the answer to what is not known.
+pub struct No;
+
+impl Yes {
+    /// `if_yes`.
+    pub fn pick<A, B>(self, if_yes: A, _if_no: B) -> A {
+        if_yes
+    }
+
+    /// A value that cannot be cast to `&Message`, so that the cast reports the message.
+    pub fn report<Message: ?Sized>(self) -> &'static () {
+        &()
+    }
+}
+
+impl No {
+    /// `if_no`.
+    pub fn pick<A, B>(self, _if_yes: A, if_no: B) -> B {
+        if_no
+    }
+
+    /// A value that can be cast to `&Message`, so that nothing is reported.
+    pub fn report<Message: ?Sized>(self) -> &'static Message {
+        never()
+    }
+}
+
+/// Stands for the type `T`, which inference finds from [`tie`] or [`at`].
+///
+/// It is `Copy`, `Send` and `Sync` for every `T`, so capturing it changes no closure's traits.
+pub struct Ty<T: ?Sized>(PhantomData<fn(&T)>);
+
+impl<T: ?Sized> Clone for Ty<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Ty<T> {}
+
+impl<T: ?Sized> Ty<T> {
+    /// The only value.
+    pub const NEW: Self = Self(PhantomData);
+}
+
+/// Makes `_type` stand for the type of a value.
+pub fn tie<T>(_type: Ty<T>, value: T) -> T {
+    value
+}
+
+/// Makes `_type` stand for the type of a place.
+pub fn at<T: ?Sized>(_type: Ty<T>, place: &T) -> &T {
+    place
+}
+
+/// A value of the type that `_type` stands for.
+pub fn value<T>(_type: Ty<T>) -> T {
+    never()
+}
+
+/// The body of a function that exists only for its type.
+pub fn never<T>() -> T {
+    unreachable!("ownership questions are answered at compile time")
+}

@@ -1,0 +1,154 @@
+//! What a function's signature shows by its spelling.
+
+use crate::tokens;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Block, FnArg, Pat, ReceiverKind, Signature, Token, Type, Visibility};
+
+/// A function, a method, or a trait's method, which may have no body.
+pub(super) struct Function {
+    pub attrs: Vec<Attribute>,
+    pub vis: Visibility,
+    pub sig: Signature,
+    pub body: Option<Body>,
+}
+
+pub(super) struct Body {
+    pub inner_attrs: Vec<Attribute>,
+    pub block: Block,
+}
+
+impl Parse for Function {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let attrs = input.call(Attribute::parse_outer)?;
+        let (vis, sig) = (input.parse()?, input.parse()?);
+        let body = match input.parse::<Option<Token![;]>>()? {
+            Some(_) => None,
+            None => {
+                let inside;
+                let brace_token = syn::braced!(inside in input);
+                let inner_attrs = inside.call(Attribute::parse_inner)?;
+                let stmts = inside.call(Block::parse_within)?;
+                let block = Block { brace_token, stmts };
+                Some(Body { inner_attrs, block })
+            }
+        };
+        Ok(Self { attrs, vis, sig, body })
+    }
+}
+
+/// How a parameter is passed, going by its spelling. An alias may still hide a reference.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Passing {
+    Value,
+    Shared,
+    Unique,
+}
+
+pub(super) struct Parameter<'a> {
+    pub input: &'a FnArg,
+    /// `None` for a pattern.
+    pub name: Option<Ident>,
+    pub passing: Passing,
+    /// The type, or what it refers to. `None` for a bare receiver.
+    pub target: Option<&'a Type>,
+}
+
+impl Parameter<'_> {
+    pub fn label(&self) -> String {
+        match (&self.name, self.input) {
+            (Some(name), _) => name.to_string(),
+            (None, FnArg::Typed(typed)) => typed.pat.to_token_stream().to_string().replace(' ', ""),
+            (None, FnArg::Receiver(_)) => "self".to_owned(),
+        }
+    }
+
+    pub fn is_named(&self, name: &Ident) -> bool {
+        self.name.as_ref() == Some(name)
+    }
+}
+
+pub(super) fn parameters(sig: &Signature) -> Vec<Parameter<'_>> {
+    let parameters = sig.inputs.iter().map(|input| {
+        let (name, (passing, target)) = match input {
+            FnArg::Receiver(receiver) => {
+                let passing = match &receiver.kind {
+                    ReceiverKind::Reference(_, _, None) => (Passing::Shared, None),
+                    ReceiverKind::Reference(..) => (Passing::Unique, None),
+                    ReceiverKind::Typed(_, ty) => passing(ty),
+                    _ => (Passing::Value, None),
+                };
+                (Some(Ident::new("self", receiver.self_token.span)), passing)
+            }
+            FnArg::Typed(typed) => match &*typed.pat {
+                Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
+                    (Some(name.ident.clone()), passing(&typed.ty))
+                }
+                _ => (None, passing(&typed.ty)),
+            },
+        };
+        Parameter { input, name, passing, target }
+    });
+    parameters.collect()
+}
+
+fn passing(ty: &Type) -> (Passing, Option<&Type>) {
+    match ungrouped(ty) {
+        Type::Reference(to) if to.mutability.is_some() => (Passing::Unique, Some(&to.elem)),
+        Type::Reference(to) => (Passing::Shared, Some(&to.elem)),
+        _ => (Passing::Value, Some(ty)),
+    }
+}
+
+fn ungrouped(ty: &Type) -> &Type {
+    match ty {
+        Type::Group(group) => ungrouped(&group.elem),
+        Type::Paren(inner) => ungrouped(&inner.elem),
+        _ => ty,
+    }
+}
+
+pub(super) fn is_primitive(name: &Ident) -> bool {
+    const PRIMITIVES: [&str; 17] = [
+        "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize",
+        "f32", "f64", "bool", "char", "str",
+    ];
+    PRIMITIVES.contains(&&*name.to_string())
+}
+
+/// Whether `ty` is built from the language's own types alone, so that no question is needed.
+pub(super) fn is_built_in(ty: &Type) -> bool {
+    match ungrouped(ty) {
+        Type::Array(array) => is_built_in(&array.elem),
+        Type::Slice(slice) => is_built_in(&slice.elem),
+        Type::Reference(reference) => is_built_in(&reference.elem),
+        Type::Path(path) => path.path.get_ident().is_some_and(is_primitive),
+        _ => false,
+    }
+}
+
+pub(super) fn has_word(tokens: impl ToTokens, word: &str) -> bool {
+    let is_word = |token: &TokenTree| matches!(token, TokenTree::Ident(ident) if ident == word);
+    tokens::any(tokens.into_token_stream(), &is_word)
+}
+
+/// Whether `ty` is an `impl Trait`, or one of the function's own type parameters.
+pub(super) fn is_generic(ty: &Type, sig: &Signature) -> bool {
+    match ungrouped(ty) {
+        Type::ImplTrait(_) => true,
+        Type::Path(path) => sig.generics.type_params().any(|it| path.path.is_ident(&it.ident)),
+        _ => false,
+    }
+}
+
+/// Whether the result's type can borrow from a parameter.
+pub(super) fn result_may_borrow(sig: &Signature) -> bool {
+    let has_mark = |tokens: TokenStream, marks: &str| {
+        let is_mark = |token: &TokenTree| matches!(token, TokenTree::Punct(mark) if marks.contains(mark.as_char()));
+        tokens::any(tokens, &is_mark)
+    };
+    has_mark(sig.output.to_token_stream(), "&'")
+        || has_word(&sig.output, "impl")
+        || has_word(&sig.output, "Self") && has_mark(sig.inputs.to_token_stream(), "'")
+}
