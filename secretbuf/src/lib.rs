@@ -9,6 +9,7 @@ extern crate std;
 mod bearing;
 mod input;
 mod interop;
+pub mod ownership;
 mod scrub;
 mod storage;
 #[cfg(feature = "testing")]

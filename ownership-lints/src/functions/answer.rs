@@ -1,5 +1,6 @@
 //! Booleans as types, and names for inferred types.
 
+use crate::custody;
 use core::marker::PhantomData;
 
 /// The answer "yes".
@@ -68,4 +69,18 @@ pub fn value<T>(_type: Ty<T>) -> T {
 /// The body of a function that exists only for its type.
 pub fn never<T>() -> T {
     unreachable!("ownership questions are answered at compile time")
+}
+
+/// Turns a fact of [`Custody`](custody::Custody) into an answer.
+pub trait AsAnswer {
+    /// [`Yes`] or [`No`].
+    type Answer;
+}
+
+impl AsAnswer for custody::Yes {
+    type Answer = Yes;
+}
+
+impl AsAnswer for custody::No {
+    type Answer = No;
 }

@@ -69,4 +69,8 @@ impl<T> Returning for fn() -> T {
     type Output = T;
 }
 
-impl Inert for <fn() -> ! as Returning>::Output {}
+/// [`Inert`], or `!`. An impl of `Inert` itself for `!` would conflict with each of another crate's.
+pub trait InertOrNever<Route> {}
+
+impl<T: Inert + ?Sized> InertOrNever<()> for T {}
+impl InertOrNever<fn()> for <fn() -> ! as Returning>::Output {}

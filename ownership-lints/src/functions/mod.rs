@@ -10,6 +10,7 @@
 
 mod answer;
 mod callee;
+mod claims;
 mod inert;
 mod ladder;
 pub mod messages;
@@ -18,8 +19,9 @@ mod shape;
 mod std_table;
 mod summary;
 
-pub use answer::{No, Ty, Yes, at, never, tie, value};
+pub use answer::{AsAnswer, No, Ty, Yes, at, never, tie, value};
 pub use callee::{Pointer, callable, receiver, residual, same_item, settle};
+pub use claims::drops;
 pub use inert::Inert;
 pub use shape::{denied, shape, thorough};
 pub use std_table::{text, vec, vec_of};
@@ -27,7 +29,7 @@ pub use summary::{Call, Calling, Deferred, Immediate, NoSummary, Summary};
 
 pub use crate::__std_function as std_function;
 pub use crate::explanation::{Parameter, explain_function, explain_type};
-pub use crate::facts_of;
+pub use crate::{Class, Explanation, facts_of};
 
 /// The traits whose methods generated code calls.
 pub mod lookups {

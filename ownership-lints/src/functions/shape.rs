@@ -3,8 +3,9 @@
 //! [`shape`] never asks whether a type is `Send`. That is not settled for a closure until its
 //! function has been checked, and it makes a cycle for the future of a recursive call.
 
+use super::inert::InertOrNever;
 use super::ladder::{ladder, rung};
-use super::{Inert, No, Ty, Yes, never};
+use super::{No, Ty, Yes, never};
 use crate::classifier::{Classified, Probe};
 use crate::custody::{self, Custody, Empty, Loose};
 use crate::proof::{Borrowed, Declared, Four, One, Secrets, Three, Two};
@@ -92,7 +93,7 @@ secret_rung!(HasTwo<T, Route>, Secrets<Two, Route>, Route);
 secret_rung!(HasOne<T, Route>, Secrets<One, Route>, Route);
 
 rung! {
-    [T: Inert + ?Sized] IsInert<T, ()> => Plain;
+    [T: InertOrNever<Route> + ?Sized, Route] IsInert<T, Route> => Plain;
     [T: Ownership<Borrowed> + ?Sized] IsView<T, ()> => Opaque;
     // Whether a closure is `Copy` is not settled either.
     [T: FnOnce() -> R, R] TakesNone<T, R> => Opaque;

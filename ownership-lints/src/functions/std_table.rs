@@ -16,6 +16,7 @@ use core::{array, slice};
 type Facts<First, Second = Consumed<No>> = Summary<Call<Yes, Yes>, First, Second>;
 /// A function that gets its error from its second argument, which the check cannot see into.
 type Blind<First> = Summary<Call<Yes, No>, First>;
+type WithError<First> = Calling<Facts<First, Called<No>>, Blind<First>>;
 type Simple<First, Second = Consumed<No>> = Immediate<Facts<First, Second>>;
 
 macro_rules! methods {
@@ -56,14 +57,14 @@ methods! {
         __ownership_is_some, __ownership_is_none: Simple<Lent<No>>;
         __ownership_is_some_and: Calling<Facts<Passed, Called<No>>>;
         __ownership_ok_or: Simple<Succeeds<No>, Consumed<Yes>>;
-        __ownership_ok_or_else: Calling<Facts<Succeeds<No>, Called<No>>, Blind<Succeeds<No>>>;
+        __ownership_ok_or_else: WithError<Succeeds<No>>;
         __ownership_take: Simple<Taken>;
         __ownership_replace: Simple<Emptied<Yes>, Stored>;
     }
     ResultMethods for [T, E] Result<T, E> {
         __ownership_is_ok, __ownership_is_err: Simple<Lent<No>>;
         __ownership_ok: Simple<Consumed<Yes>>;
-        __ownership_map_err: Calling<Facts<Succeeds<Yes>, Called<No>>, Blind<Succeeds<Yes>>>;
+        __ownership_map_err: WithError<Succeeds<Yes>>;
     }
     BoxFunctions for [T: ?Sized] Box<T> {
         __ownership_new: Simple<Forwarded>;

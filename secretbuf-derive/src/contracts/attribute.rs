@@ -50,7 +50,6 @@ impl Word {
                 | Self::NoSecretAcrossAwait
                 | Self::Unpublished
                 | Self::Associated
-                
         )
     }
 
@@ -89,17 +88,24 @@ impl Parse for Attribute {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let mut attribute = Self::default();
         while !input.is_empty() {
-            let keyword = input.call(Ident::parse_any).map_err(|error| unknown(error.span()))?;
+            let keyword = input
+                .call(Ident::parse_any)
+                .map_err(|error| unknown(error.span()))?;
             if keyword == "crate" {
                 input.parse::<Token![=]>()?;
                 attribute.crate_path = Some(input.parse()?);
             } else {
-                let (word, _) = Word::ALL.into_iter()
+                let (word, _) = Word::ALL
+                    .into_iter()
                     .find(|(_, name)| keyword == name)
                     .ok_or_else(|| unknown(keyword.span()))?;
                 for value in parse_values(input, word, &keyword)? {
                     let keyword = keyword.clone();
-                    attribute.add(Clause { word, keyword, value });
+                    attribute.add(Clause {
+                        word,
+                        keyword,
+                        value,
+                    });
                 }
             }
             if !input.is_empty() {
@@ -130,12 +136,17 @@ impl Attribute {
     }
 
     pub fn values(&self, word: Word) -> impl Iterator<Item = &ValuePath> {
-        let clauses = self.clauses.iter().filter(move |clause| clause.word == word);
+        let clauses = self
+            .clauses
+            .iter()
+            .filter(move |clause| clause.word == word);
         clauses.filter_map(|clause| clause.value.as_ref())
     }
 
     pub fn contracts(&self) -> impl Iterator<Item = &Clause> {
-        self.clauses.iter().filter(|clause| clause.word.is_contract())
+        self.clauses
+            .iter()
+            .filter(|clause| clause.word.is_contract())
     }
 
     /// The path of the module that generated code uses.
@@ -150,10 +161,19 @@ fn parse_values(
     word: Word,
     keyword: &Ident,
 ) -> syn::Result<Vec<Option<ValuePath>>> {
-    let error = |advice| Err(syn::Error::new(keyword.span(), format!("SB0929: `{keyword}` {advice}")));
+    let error = |advice| {
+        Err(syn::Error::new(
+            keyword.span(),
+            format!("SB0929: `{keyword}` {advice}"),
+        ))
+    };
     let has_list = input.peek(syn::token::Paren);
     if !word.names_values() {
-        return if has_list { error("takes no arguments".to_owned()) } else { Ok(vec![None]) };
+        return if has_list {
+            error("takes no arguments".to_owned())
+        } else {
+            Ok(vec![None])
+        };
     }
     let mut values = Vec::new();
     if has_list {

@@ -11,16 +11,45 @@ use syn::{Attribute, Block, Expr, ExprMacro, Item, Macro, Pat, Stmt, Token};
 
 /// Macros that make a constant and run nothing.
 const CONSTANT: [&str; 11] = [
-    "cfg", "column", "concat", "env", "file", "include_bytes", "include_str", "line",
-    "module_path", "option_env", "stringify",
+    "cfg",
+    "column",
+    "concat",
+    "env",
+    "file",
+    "include_bytes",
+    "include_str",
+    "line",
+    "module_path",
+    "option_env",
+    "stringify",
 ];
 
 /// The macros that every crate has in scope, other than those in `CONSTANT`.
 const OTHER_STD: [&str; 24] = [
-    "assert", "assert_eq", "assert_ne", "compile_error", "dbg", "debug_assert", "debug_assert_eq",
-    "debug_assert_ne", "eprint", "eprintln", "format", "format_args", "include", "matches",
-    "panic", "print", "println", "thread_local", "todo", "unimplemented", "unreachable", "vec",
-    "write", "writeln",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "compile_error",
+    "dbg",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "eprint",
+    "eprintln",
+    "format",
+    "format_args",
+    "include",
+    "matches",
+    "panic",
+    "print",
+    "println",
+    "thread_local",
+    "todo",
+    "unimplemented",
+    "unreachable",
+    "vec",
+    "write",
+    "writeln",
 ];
 
 pub(super) fn is_std_macro(name: &Ident) -> bool {
@@ -58,7 +87,9 @@ impl VisitMut for Desugar<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Macro(call) => {
-                call.attrs.iter_mut().for_each(|attr| self.visit_attribute_mut(attr));
+                call.attrs
+                    .iter_mut()
+                    .for_each(|attr| self.visit_attribute_mut(attr));
                 let name = std_name(&call.mac).map(Ident::to_string);
                 let is_constant = |name: &String| {
                     CONSTANT.contains(&&**name)
@@ -75,7 +106,9 @@ impl VisitMut for Desugar<'_> {
                 self.0.at(expr, "SB0928: `#[ownership]` cannot follow this syntax; move it to a function of its own");
             }
             Expr::Call(call) if is_stand_in(call) => {
-                call.args.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+                call.args
+                    .iter_mut()
+                    .for_each(|argument| self.visit_expr_mut(argument));
             }
             Expr::Const(_) => {}
             _ => visit_mut::visit_expr_mut(self, expr),
@@ -85,7 +118,10 @@ impl VisitMut for Desugar<'_> {
     fn visit_pat_mut(&mut self, pat: &mut Pat) {
         match pat {
             Pat::Macro(_) | Pat::Verbatim(_) => {
-                self.0.at(pat, "SB0928: `#[ownership]` cannot see what this pattern binds; write it out");
+                self.0.at(
+                    pat,
+                    "SB0928: `#[ownership]` cannot see what this pattern binds; write it out",
+                );
             }
             _ => visit_mut::visit_pat_mut(self, pat),
         }
@@ -136,7 +172,9 @@ fn meaning(name: &str, call: &Macro) -> Option<Expr> {
         call.args.extend(arguments);
         return Some(Expr::Call(call));
     }
-    let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).ok()?;
+    let arguments = call
+        .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+        .ok()?;
     let arguments: Vec<Expr> = arguments.into_iter().collect();
     let (name, is_optional) = match name.strip_prefix("debug_") {
         Some(name) => (name, true),
@@ -163,7 +201,12 @@ fn meaning(name: &str, call: &Macro) -> Option<Expr> {
         }
         _ => return None,
     };
-    let mut expr = syn::parse2(if is_optional { quote!(if true { #tokens }) } else { tokens }).ok()?;
+    let mut expr = syn::parse2(if is_optional {
+        quote!(if true { #tokens })
+    } else {
+        tokens
+    })
+    .ok()?;
     if let ("format", Expr::Block(block)) = (name, &mut expr) {
         let text = syn::ExprCall {
             attrs: Vec::new(),

@@ -112,7 +112,11 @@ impl Diagram {
             return Guard::ALWAYS;
         }
         let rank = self.rank(test).max(self.rank(yes)).max(self.rank(no));
-        let [a, b, c] = [self.split(test, rank), self.split(yes, rank), self.split(no, rank)];
+        let [a, b, c] = [
+            self.split(test, rank),
+            self.split(yes, rank),
+            self.split(no, rank),
+        ];
         let if_yes = self.choose(a.0, b.0, c.0);
         let if_no = self.choose(a.1, b.1, c.1);
         let chosen = self.decide(rank, if_yes, if_no);

@@ -151,6 +151,17 @@ impl Sites {
         self.by_node.get(&(node, aspect)).copied()
     }
 
+    /// How many arguments a function that is named by a path is given.
+    pub fn arity(&self, site: Site) -> usize {
+        match self.subject(site) {
+            Subject::Callee(
+                Callee::Free { arity } | Callee::Associated { arity, .. } | Callee::Other { arity },
+                _,
+            ) => *arity,
+            _ => 0,
+        }
+    }
+
     pub fn subject(&self, site: Site) -> &Subject {
         &self.subjects[site.0 as usize]
     }

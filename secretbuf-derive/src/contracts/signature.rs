@@ -4,7 +4,7 @@ use crate::tokens;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Block, FnArg, Pat, ReceiverKind, Signature, Token, Type, Visibility};
+use syn::{Attribute, Block, FnArg, Pat, ReceiverKind, Signature, Stmt, Token, Type, Visibility};
 
 /// A function, a method, or a trait's method, which may have no body.
 pub(super) struct Function {
@@ -34,7 +34,33 @@ impl Parse for Function {
                 Some(Body { inner_attrs, block })
             }
         };
-        Ok(Self { attrs, vis, sig, body })
+        Ok(Self {
+            attrs,
+            vis,
+            sig,
+            body,
+        })
+    }
+}
+
+impl Function {
+    /// Whether it can only stand in an impl block or a trait.
+    pub fn names_self(&self) -> bool {
+        let body_does = |body: &Body| {
+            let stmts = body.block.stmts.iter();
+            stmts
+                .filter(|stmt| !matches!(stmt, Stmt::Item(_)))
+                .any(|stmt| has_word(stmt, "Self"))
+        };
+        self.sig.receiver().is_some()
+            || has_word(&self.sig, "Self")
+            || self.body.as_ref().is_none_or(body_does)
+    }
+
+    /// Its `#[cfg]` attributes, for the items that go with it.
+    pub fn conditions(&self) -> TokenStream {
+        let conditions = self.attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
+        conditions.map(ToTokens::to_token_stream).collect()
     }
 }
 
@@ -88,7 +114,12 @@ pub(super) fn parameters(sig: &Signature) -> Vec<Parameter<'_>> {
                 _ => (None, passing(&typed.ty)),
             },
         };
-        Parameter { input, name, passing, target }
+        Parameter {
+            input,
+            name,
+            passing,
+            target,
+        }
     });
     parameters.collect()
 }
@@ -137,7 +168,10 @@ pub(super) fn has_word(tokens: impl ToTokens, word: &str) -> bool {
 pub(super) fn is_generic(ty: &Type, sig: &Signature) -> bool {
     match ungrouped(ty) {
         Type::ImplTrait(_) => true,
-        Type::Path(path) => sig.generics.type_params().any(|it| path.path.is_ident(&it.ident)),
+        Type::Path(path) => sig
+            .generics
+            .type_params()
+            .any(|it| path.path.is_ident(&it.ident)),
         _ => false,
     }
 }

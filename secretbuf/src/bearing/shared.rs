@@ -32,6 +32,7 @@ pub struct Shared<T> {
     handle: Option<Arc<T>>,
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare(new(Given<Yes>)))]
 impl<T: SecretBearing> Shared<T> {
     /// The first handle to `secret`.
     #[must_use]
@@ -66,6 +67,8 @@ impl<T> Deref for Shared<T> {
         self.handle.as_deref().expect(RELEASED)
     }
 }
+
+impl<T> ownership_lints::functions::Pointer for Shared<T> {}
 
 impl<T> Clone for Shared<T> {
     #[inline]

@@ -27,6 +27,7 @@ use ownership_lints::{Facts, Ownership, custody};
 #[derive(PartialEq, Eq)]
 pub struct Slot<T>(Option<T>);
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare(take(Taken), retire(Emptied<No>), replace(Emptied<Yes>, Stored), restore(Filled, Stored), from(Consumed<Yes>), default()))]
 impl<T> Slot<T> {
     /// A slot in which `value` is live.
     #[inline]

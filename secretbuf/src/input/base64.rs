@@ -11,6 +11,7 @@ use core::hint::black_box;
 #[cfg(feature = "std")]
 use {super::read::read_file_as, std::path::Path};
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretBuf<T> {
     /// Decodes base64 straight into the pool. The time taken does not depend on the digits.
     ///
@@ -61,6 +62,7 @@ impl<T: Threading> SecretBuf<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<const N: usize, T: Threading> SecretArray<N, T> {
     /// As [`SecretBuf::from_base64`].
     ///

@@ -9,6 +9,7 @@ use crate::scrub::scrub;
 use std::ffi::OsStr;
 use std::path::Path;
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretBuf<T> {
     /// Copies the exact value of an environment variable.
     ///
@@ -29,6 +30,7 @@ impl<T: Threading> SecretBuf<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretString<T> {
     /// As [`SecretBuf::from_env`].
     ///
@@ -40,6 +42,7 @@ impl<T: Threading> SecretString<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<const N: usize, T: Threading> SecretArray<N, T> {
     /// As [`SecretBuf::from_env`]. The value is not decoded.
     ///

@@ -9,6 +9,7 @@ use crate::scrub::scrub_shallow;
 #[cfg(feature = "std")]
 use {super::read::read_file_as, std::path::Path};
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretBuf<T> {
     /// Decodes hex straight into the pool. The time taken does not depend on the digits.
     ///
@@ -56,6 +57,7 @@ impl<T: Threading> SecretBuf<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<const N: usize, T: Threading> SecretArray<N, T> {
     /// As [`SecretBuf::from_hex`].
     ///

@@ -13,6 +13,7 @@ use std::path::Path;
 /// The most bytes in a line. Lines are read a byte at a time, so endless input must stop early.
 pub(super) const LINE_LIMIT: usize = 64 << 10;
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretString<T> {
     /// Reads a file that holds one password or token, without its line end or byte order mark.
     ///

@@ -10,6 +10,7 @@ use crate::scrub::scrub;
 mod from_system {
     use super::{InputError, SecretArray, SecretBuf, Threading, generate};
 
+    #[cfg_attr(feature = "derive", secretbuf_derive::declare)]
     impl<T: Threading> SecretBuf<T> {
         /// `len` bytes from the operating system's generator, written straight into the pool.
         ///
@@ -37,6 +38,7 @@ mod from_system {
         }
     }
 
+    #[cfg_attr(feature = "derive", secretbuf_derive::declare)]
     impl<const N: usize, T: Threading> SecretArray<N, T> {
         /// As [`SecretBuf::random`].
         ///
@@ -65,6 +67,7 @@ mod from_generator {
     use super::{InputError, SecretArray, SecretBuf, Threading, generate};
     use rand_core::TryCryptoRng;
 
+    #[cfg_attr(feature = "derive", secretbuf_derive::declare)]
     impl<T: Threading> SecretBuf<T> {
         /// `len` bytes from `rng`, which runs inside [`scrub`](crate::scrub()).
         ///
@@ -81,6 +84,7 @@ mod from_generator {
         }
     }
 
+    #[cfg_attr(feature = "derive", secretbuf_derive::declare)]
     impl<const N: usize, T: Threading> SecretArray<N, T> {
         /// As [`SecretBuf::random_from`].
         ///

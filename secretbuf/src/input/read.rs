@@ -13,6 +13,7 @@ use std::path::Path;
 /// The most bytes that a reader takes, unless the caller gives another limit: 64 MiB.
 pub const READ_LIMIT: usize = 64 << 20;
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretBuf<T> {
     /// Reads a file's exact bytes, which never pass through ordinary memory.
     ///
@@ -69,6 +70,7 @@ impl<T: Threading> SecretBuf<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretString<T> {
     /// As [`SecretBuf::read_file`]. The text is exact, final newline and all; for a password use
     /// [`read_password_file`](Self::read_password_file).
@@ -108,6 +110,7 @@ impl<T: Threading> SecretString<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<const N: usize, T: Threading> SecretArray<N, T> {
     /// Enough to tell the caller how long a wrong key is, as when it was saved as hex.
     pub(super) const READ_LIMIT: usize = N.saturating_add(64 << 10);

@@ -13,6 +13,7 @@ use core::task::{Context, Poll, ready};
 use std::io;
 use tokio::io::{AsyncRead, ReadBuf};
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretBuf<T> {
     /// As [`read_from`](Self::read_from), for a socket, a pipe or any other stream of tokio's.
     ///
@@ -53,6 +54,7 @@ impl<T: Threading> SecretBuf<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretString<T> {
     /// As [`SecretBuf::read_from_async`].
     ///
@@ -76,6 +78,7 @@ impl<T: Threading> SecretString<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<const N: usize, T: Threading> SecretArray<N, T> {
     /// As [`SecretBuf::read_from_async`]. To leave the rest of a stream unread, pass `reader.take(N)`.
     ///

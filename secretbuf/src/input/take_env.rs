@@ -6,6 +6,7 @@ use crate::generic::{SecretArray, SecretBuf, SecretString, Threading};
 use crate::scrub::scrub;
 use std::ffi::OsStr;
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretBuf<T> {
     /// As [`from_env`](Self::from_env), then erases the value from the process's environment block
     /// and removes the variable. [`std::env::remove_var`] alone leaves the bytes where they were.
@@ -35,6 +36,7 @@ impl<T: Threading> SecretBuf<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretString<T> {
     /// As [`SecretBuf::take_env`].
     ///
@@ -52,6 +54,7 @@ impl<T: Threading> SecretString<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<const N: usize, T: Threading> SecretArray<N, T> {
     /// As [`SecretBuf::take_env`].
     ///

@@ -10,6 +10,7 @@ use crate::scrub::scrub;
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretString<T> {
     /// Reads one line of standard input, without its line end, and leaves the next for the program.
     ///

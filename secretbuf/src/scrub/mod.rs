@@ -53,6 +53,7 @@ const DEPTH_ON_UNKNOWN_STACK: usize = 4 * 1024;
 /// - A thread's first call asks the C library for the stack's bounds, which is not
 ///   async-signal-safe, unless it runs on an alternate signal stack.
 #[inline]
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 pub fn scrub<R>(f: impl FnOnce() -> R) -> R {
     let _eraser = Eraser {
         depth: SCRUB_DEPTH,
@@ -71,6 +72,7 @@ pub fn scrub<R>(f: impl FnOnce() -> R) -> R {
 /// assert_eq!(sum, 2);
 /// ```
 #[inline]
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 pub fn scrub_to_depth<R>(depth: usize, f: impl FnOnce() -> R) -> R {
     let _eraser = Eraser {
         depth,

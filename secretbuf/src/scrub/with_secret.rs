@@ -5,6 +5,7 @@
 use super::scrub;
 use crate::generic::{SecretArray, SecretBuf, SecretString, Threading};
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretBuf<T> {
     /// Lends the bytes to `f`, then erases the registers and stack that it used. See [`scrub`].
     ///
@@ -27,6 +28,7 @@ impl<T: Threading> SecretBuf<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<T: Threading> SecretString<T> {
     /// Lends the text to `f`, then erases the registers and stack that it used. See [`scrub`].
     #[inline]
@@ -42,6 +44,7 @@ impl<T: Threading> SecretString<T> {
     }
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare)]
 impl<const N: usize, T: Threading> SecretArray<N, T> {
     /// Lends the bytes to `f`, then erases the registers and stack that it used. See [`scrub`].
     #[inline]

@@ -23,6 +23,7 @@ pub struct SecretString<T: Threading> {
     buffer: SecretBuf<T>,
 }
 
+#[cfg_attr(feature = "derive", secretbuf_derive::declare(declassifies(expose_secret, expose_secret_mut, declassify_copy), retire(Consumed<No>), declassify_copy(Consumed<No>), from(Consumed<Yes>), zeroize(Kept<No>), into_buf(Forwarded), try_from(Consumed<Yes>), default(), from_str()))]
 impl<T: Threading> SecretString<T> {
     /// Empty text. Does not allocate.
     #[inline]

@@ -33,6 +33,12 @@ impl Target<'_> {
             #vis fn duplicate_secret(&self) -> Self {
                 <Self as __secretbuf::DuplicateSecret>::duplicate_secret(self)
             }
+
+            #[doc(hidden)]
+            #[inline]
+            #vis fn __ownership_duplicate_secret(&self) -> __secretbuf::Duplicating<Self> {
+                __secretbuf::never()
+            }
         };
         (trait_impl, method)
     }

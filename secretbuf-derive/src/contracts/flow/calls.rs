@@ -25,19 +25,47 @@ pub enum PathKind {
 
 /// Nothing tells a trait from a type in a path, and only a type can be asked for a summary.
 const STD_TRAITS: [&str; 27] = [
-    "AsMut", "AsRef", "Borrow", "BorrowMut", "Clone", "Default", "Deref", "DerefMut", "Extend",
-    "From", "FromIterator", "FromStr", "Future", "Into", "IntoFuture", "IntoIterator", "Iterator",
-    "Ord", "PartialEq", "PartialOrd", "Read", "ToOwned", "ToString", "TryFrom", "TryInto", "Write",
+    "AsMut",
+    "AsRef",
+    "Borrow",
+    "BorrowMut",
+    "Clone",
+    "Default",
+    "Deref",
+    "DerefMut",
+    "Extend",
+    "From",
+    "FromIterator",
+    "FromStr",
+    "Future",
+    "Into",
+    "IntoFuture",
+    "IntoIterator",
+    "Iterator",
+    "Ord",
+    "PartialEq",
+    "PartialOrd",
+    "Read",
+    "ToOwned",
+    "ToString",
+    "TryFrom",
+    "TryInto",
+    "Write",
     "Zeroize",
 ];
 
 pub fn path_kind(path: &ExprPath) -> PathKind {
-    let mut names = path.path.segments.iter().rev().map(|segment| &segment.ident);
+    let mut names = path
+        .path
+        .segments
+        .iter()
+        .rev()
+        .map(|segment| &segment.ident);
     let (name, owner) = (names.next().expect("a path has a name"), names.next());
     let text = name.to_string();
     match (owner, &path.qself) {
         (_, Some(qself)) if qself.position > 0 || is_capitalized(name) => PathKind::Other,
-        _ if text.len() > 1 && !text.contains(char::is_lowercase) && text.contains('_') => PathKind::Other,
+        _ if is_capitalized(name) && text.trim_matches('_').contains('_') => PathKind::Other,
         _ if is_capitalized(name) => PathKind::Constructor,
         (Some(owner), _) if STD_TRAITS.iter().any(|it| owner == it) => PathKind::Other,
         (Some(owner), _) if is_capitalized(owner) => PathKind::Associated,
@@ -63,7 +91,12 @@ fn timing(awaited: Option<Via>, arguments: &[Value]) -> Timing {
 
 impl<'a> Flow<'a> {
     /// `whole` is the call or, if it is `awaited`, the `.await`.
-    pub(super) fn call(&mut self, whole: &'a Expr, call: &'a ExprCall, awaited: Option<Via>) -> Value {
+    pub(super) fn call(
+        &mut self,
+        whole: &'a Expr,
+        call: &'a ExprCall,
+        awaited: Option<Via>,
+    ) -> Value {
         let (result, via) = (self.sites.type_of(whole), self.via(&call.func, Cause::Call));
         if desugar::is_stand_in(call) {
             let parts = composed(self.operands(&call.args), Key::Index);
@@ -72,7 +105,9 @@ impl<'a> Flow<'a> {
         let path = match ungrouped(&call.func) {
             Expr::Path(path) => {
                 let name = path.path.get_ident().filter(|_| path.qself.is_none());
-                name.and_then(|name| self.variable(name, true)).is_none().then_some(path)
+                name.and_then(|name| self.variable(name, true))
+                    .is_none()
+                    .then_some(path)
             }
             _ => None,
         };
@@ -82,13 +117,19 @@ impl<'a> Flow<'a> {
         let arguments = self.operands(&call.args);
         let arity = arguments.len();
         let callee = match path_kind(path) {
+            // C functions are often named like constructors.
+            PathKind::Constructor if self.in_unsafe && outcome_key(&path.path).is_none() => {
+                questions::Callee::Other { arity }
+            }
             PathKind::Constructor if awaited.is_none() => {
                 return match outcome_key(&path.path) {
                     Some(key) => composed(arguments, |_| key.clone()),
                     None => self.constructed(whole, &path.path, composed(arguments, Key::Index)),
                 };
             }
-            PathKind::Constructor => return self.finish(Callee::Unknown, arguments, whole, via, awaited),
+            PathKind::Constructor => {
+                return self.finish(Callee::Unknown, arguments, whole, via, awaited);
+            }
             PathKind::Other => questions::Callee::Other { arity },
             PathKind::Free => questions::Callee::Free { arity },
             PathKind::Associated => {
@@ -99,7 +140,13 @@ impl<'a> Flow<'a> {
                 });
                 questions::Callee::Associated {
                     arity,
-                    name: path.path.segments.last().expect("a path has a name").ident.clone(),
+                    name: path
+                        .path
+                        .segments
+                        .last()
+                        .expect("a path has a name")
+                        .ident
+                        .clone(),
                     result,
                     first: first.map(|first| self.sites.type_of(first)),
                 }
@@ -111,7 +158,10 @@ impl<'a> Flow<'a> {
         let callee = Callee::Asked(site);
         let value = self.finish(callee, arguments, whole, via, awaited);
         if may_be_foreign && (1..=16).contains(&arity) {
-            self.note_foreign(via, !callee.is(CallFact::Safe) & !callee.is(CallFact::Known));
+            self.note_foreign(
+                via,
+                !callee.is(CallFact::Safe) & !callee.is(CallFact::Known),
+            );
         }
         value
     }
@@ -121,31 +171,49 @@ impl<'a> Flow<'a> {
         let via = self.via(&call.func, Cause::Call);
         let (targets, site) = (self.place(&call.func), self.sites.type_of(&*call.func));
         let mut arguments = vec![self.take(&targets, site, Guard::NEVER)];
-        targets.iter().for_each(|target| self.may_vacate(target, Guard::ALWAYS));
+        targets
+            .iter()
+            .for_each(|target| self.may_vacate(target, Guard::ALWAYS));
         arguments.extend(self.operands(&call.args));
         let callee = match (arguments[0].closure(), awaited) {
             (Some(node), None) => Callee::Closure(node),
             _ => Callee::Unknown,
         };
         let value = self.finish(callee, arguments, whole, via, awaited);
-        self.note_foreign(via, Guard::known(self.in_unsafe && callee == Callee::Unknown));
+        self.note_foreign(
+            via,
+            Guard::known(self.in_unsafe && callee == Callee::Unknown),
+        );
         value
     }
 
-    pub(super) fn method_call(&mut self, whole: &'a Expr, call: &'a ExprMethodCall, awaited: Option<Via>) -> Value {
+    pub(super) fn method_call(
+        &mut self,
+        whole: &'a Expr,
+        call: &'a ExprMethodCall,
+        awaited: Option<Via>,
+    ) -> Value {
         let via = self.via(&call.method, Cause::Call);
         let targets = self.place(&call.receiver);
         let mut arguments = self.operands(&call.args);
         let timing = timing(awaited, &arguments);
-        let (callee, receiver) =
-            self.receiver(Node::of(call), &call.receiver, targets, call.method.clone(), timing);
+        let (callee, receiver) = self.receiver(
+            Node::of(call),
+            &call.receiver,
+            targets,
+            call.method.clone(),
+            timing,
+        );
         arguments.insert(0, receiver);
         let callee = match (callee, arguments.len()) {
             (Callee::Asked(site), 2) => Callee::MayTellOutcomes(site),
             _ => callee,
         };
         let value = self.finish(callee, arguments, whole, via, awaited);
-        self.note_foreign(via, Guard::known(self.in_unsafe) & !callee.is(CallFact::Known));
+        self.note_foreign(
+            via,
+            Guard::known(self.in_unsafe) & !callee.is(CallFact::Known),
+        );
         value
     }
 
@@ -155,9 +223,17 @@ impl<'a> Flow<'a> {
         let (targets, site) = (self.place(iterable), self.sites.type_of(iterable));
         let value = self.take(&targets, site, Guard::ALWAYS);
         let name = Ident::new("into_iter", Span::call_site());
-        let method = questions::Callee::Method { receiver: site, name };
-        let callee = self.sites.at(Node::of(whole), Aspect::Callee, Subject::Callee(method, Timing::Now));
-        self.apply(Callee::Asked(callee), vec![value], None, via).flattened()
+        let method = questions::Callee::Method {
+            receiver: site,
+            name,
+        };
+        let callee = self.sites.at(
+            Node::of(whole),
+            Aspect::Callee,
+            Subject::Callee(method, Timing::Now),
+        );
+        self.apply(Callee::Asked(callee), vec![value], None, via)
+            .flattened()
     }
 
     /// The summary says whether the method takes its receiver or borrows it.
@@ -190,10 +266,19 @@ impl<'a> Flow<'a> {
         self.finish(callee, vec![future], whole, via, Some(via))
     }
 
-    fn finish(&mut self, callee: Callee, arguments: Vec<Value>, whole: &'a Expr, via: Via, awaited: Option<Via>) -> Value {
+    fn finish(
+        &mut self,
+        callee: Callee,
+        arguments: Vec<Value>,
+        whole: &'a Expr,
+        via: Via,
+        awaited: Option<Via>,
+    ) -> Value {
         if let Some(awaited) = awaited {
             // An async block's own suspension points have been checked with its body.
-            let held = arguments.iter().filter(|_| !matches!(callee, Callee::Closure(_)));
+            let held = arguments
+                .iter()
+                .filter(|_| !matches!(callee, Callee::Closure(_)));
             let held = held.map(|argument| argument.contents().guard_of(&Fact::Secret));
             self.suspend(awaited, held.fold(Guard::NEVER, |any, guard| any | guard));
         }

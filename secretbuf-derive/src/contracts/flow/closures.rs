@@ -35,7 +35,13 @@ impl<'a> Flow<'a> {
                 let root = flow.root(node, None);
                 flow.state.set(root, input.clone());
                 // Not the whole of a variable, so that each name gets the facts of its type.
-                flow.bind(pat, vec![Target { aim: Aim::Maybe, ..Target::of(root) }]);
+                flow.bind(
+                    pat,
+                    vec![Target {
+                        aim: Aim::Maybe,
+                        ..Target::of(root)
+                    }],
+                );
                 flow.state.remove(root);
             }
             flow.value_in(&closure.body, Position::Result)
@@ -54,7 +60,11 @@ impl<'a> Flow<'a> {
 
     /// Adds to what one parameter of a closure, or with `None` each, may be given.
     pub(super) fn give(&mut self, node: Node, parameter: Option<usize>, value: &Value) {
-        let inputs = &mut self.closures.get_mut(&node).expect("it has been seen").inputs;
+        let inputs = &mut self
+            .closures
+            .get_mut(&node)
+            .expect("it has been seen")
+            .inputs;
         for (index, input) in inputs.iter_mut().enumerate() {
             if parameter.is_none_or(|wanted| wanted == index) {
                 let mut joined = input.join(value);
@@ -65,14 +75,24 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn body(&mut self, node: Node, is_move: bool, is_async: bool, mut run: impl FnMut(&mut Self) -> Value) -> Value {
+    fn body(
+        &mut self,
+        node: Node,
+        is_move: bool,
+        is_async: bool,
+        mut run: impl FnMut(&mut Self) -> Value,
+    ) -> Value {
         let before = self.state.clone();
         let mut result = Value::default();
         self.repeat(None, |flow| {
             flow.may_break(flow.state.clone());
             flow.frames.push(Frame {
                 is_async,
-                outside: [flow.variables.len(), flow.temporaries.len(), flow.operands.len()],
+                outside: [
+                    flow.variables.len(),
+                    flow.temporaries.len(),
+                    flow.operands.len(),
+                ],
                 captures: flow.closures[&node].captures.clone(),
                 ..Frame::default()
             });
@@ -92,13 +112,19 @@ impl<'a> Flow<'a> {
         let mut value = Value::of(Fact::Is(Identity::Closure(node)), Via::NONE, Guard::ALWAYS);
         value.add(Fact::Holds(node), Via::NONE, Guard::ALWAYS);
         // It may move a secret out of what it borrows, and give that to its caller.
-        let given = result.contents().limited(|fact| Guard::known(matches!(fact, Fact::Owns(_))));
+        let given = result
+            .contents()
+            .limited(|fact| Guard::known(matches!(fact, Fact::Owns(_))));
         value.add_all(&given, Guard::ALWAYS);
         let mut captured = Vec::new();
         for (root, as_a_whole) in self.closures[&node].captures.clone() {
             let moves = self.capture(&mut value, &before, root, is_move, as_a_whole);
             let name = self.names[root.0].as_ref().expect("a variable has a name");
-            let how = if moves == Guard::ALWAYS { "by move" } else { "by reference" };
+            let how = if moves == Guard::ALWAYS {
+                "by move"
+            } else {
+                "by reference"
+            };
             captured.push(format!("captures `{name}` {how}"));
         }
         let closure = self.closures.get_mut(&node).expect("it has been seen");
@@ -107,27 +133,42 @@ impl<'a> Flow<'a> {
     }
 
     /// Adds one captured variable to `closure`. Returns when it is moved in.
-    fn capture(&mut self, closure: &mut Value, before: &State, root: Root, is_move: bool, as_a_whole: bool) -> Guard {
+    fn capture(
+        &mut self,
+        closure: &mut Value,
+        before: &State,
+        root: Root,
+        is_move: bool,
+        as_a_whole: bool,
+    ) -> Guard {
         let target = Target::of(root);
         let (old, new) = (before.read(&target), self.state.read(&target));
-        let is_vacated = new.contents().guard_of(&Fact::Vacant) & !old.contents().guard_of(&Fact::Vacant);
+        let is_vacated =
+            new.contents().guard_of(&Fact::Vacant) & !old.contents().guard_of(&Fact::Vacant);
         let moves = Guard::known(is_move) | is_vacated;
         // The body's writes have been applied, so the references that it keeps need only be read.
         let contents = old.contents().without(&Fact::Vacant, Guard::ALWAYS);
         for (fact, via, guard) in contents.facts() {
             match fact {
                 Fact::Points(pointer) => {
-                    let pointer = Pointer { mutable: false, ..pointer.clone() };
+                    let pointer = Pointer {
+                        mutable: false,
+                        ..pointer.clone()
+                    };
                     closure.add(Fact::Points(pointer), *via, *guard);
                 }
                 _ => closure.add(fact.clone(), *via, *guard & moves),
             }
         }
         if !is_move && !old.is_reference() {
-                        let inside = Target { aim: Aim::Within, ..target.clone() };
+            let inside = Target {
+                aim: Aim::Within,
+                ..target.clone()
+            };
             closure.add(inside.pointer(false, Site::UNASKED), Via::NONE, !moves);
         }
-                self.state.vacate(&target, Guard::known(is_move && as_a_whole));
+        self.state
+            .vacate(&target, Guard::known(is_move && as_a_whole));
         moves
     }
 }

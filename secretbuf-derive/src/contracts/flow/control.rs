@@ -28,7 +28,11 @@ pub struct Breakable<'a> {
 
 impl<'a> Flow<'a> {
     pub(super) fn value_in(&mut self, expr: &'a Expr, position: Position) -> Value {
-        let in_arm = if position == Position::Result { position } else { Position::Arm };
+        let in_arm = if position == Position::Result {
+            position
+        } else {
+            Position::Arm
+        };
         match ungrouped(expr) {
             Expr::Block(block) if block.label.is_none() => self.block(&block.block, position),
             Expr::Unsafe(block) => {
@@ -66,7 +70,11 @@ impl<'a> Flow<'a> {
                     Stmt::Item(_) => {}
                 }
             }
-            if flow.state.is_reachable { Value::plain() } else { Value::default() }
+            if flow.state.is_reachable {
+                Value::plain()
+            } else {
+                Value::default()
+            }
         })
     }
 
@@ -79,7 +87,8 @@ impl<'a> Flow<'a> {
                 self.temporaries.push(unset);
                 self.bind(pat, vec![super::state::Target::of(unset)]);
                 for &root in &self.variables[variables..] {
-                    self.state.set(root, Value::of(Fact::Vacant, Via::NONE, Guard::ALWAYS));
+                    self.state
+                        .set(root, Value::of(Fact::Vacant, Via::NONE, Guard::ALWAYS));
                 }
             }
             // The call's own site has the variable's type.
@@ -87,7 +96,10 @@ impl<'a> Flow<'a> {
                 if is_binding(name)
                     && name.by_ref.is_none()
                     && name.subpat.is_none()
-                    && matches!(*init.expr, Expr::Call(_) | Expr::MethodCall(_) | Expr::Try(_) | Expr::Await(_)) =>
+                    && matches!(
+                        *init.expr,
+                        Expr::Call(_) | Expr::MethodCall(_) | Expr::Try(_) | Expr::Await(_)
+                    ) =>
             {
                 let (value, site) = (self.expr(&init.expr), self.sites.type_of(&*init.expr));
                 self.declare(name, value, Some(site));
@@ -103,7 +115,9 @@ impl<'a> Flow<'a> {
             }
         }
         // A temporary that a new variable points to lives as long as the variable.
-        let values = self.variables[variables..].iter().filter_map(|&root| self.state.get(root));
+        let values = self.variables[variables..]
+            .iter()
+            .filter_map(|&root| self.state.get(root));
         let reached: Vec<_> = values.flat_map(|value| self.state.reach(value)).collect();
         for root in self.temporaries.split_off(temporaries) {
             match reached.iter().any(|(target, _)| target.root == root) && extends(local) {
@@ -137,7 +151,10 @@ impl<'a> Flow<'a> {
     fn branch(&mut self, branch: &'a ExprIf, position: Position) -> Value {
         let (otherwise, value) = self.scoped(|flow| {
             let otherwise = flow.condition(&branch.cond);
-            (otherwise, flow.as_statement(|flow| flow.block(&branch.then_branch, position)))
+            (
+                otherwise,
+                flow.as_statement(|flow| flow.block(&branch.then_branch, position)),
+            )
         });
         let after_then = std::mem::replace(&mut self.state, otherwise);
         let other = match &branch.else_branch {
@@ -180,7 +197,11 @@ impl<'a> Flow<'a> {
     }
 
     /// Repeats `pass` until the state at its start no longer changes. Returns what `break` gives.
-    pub(super) fn repeat(&mut self, label: Option<&'a Label>, mut pass: impl FnMut(&mut Self)) -> Value {
+    pub(super) fn repeat(
+        &mut self,
+        label: Option<&'a Label>,
+        mut pass: impl FnMut(&mut Self),
+    ) -> Value {
         let mut head = self.state.clone();
         for _ in 0..MAX_PASSES {
             let done = self.breakable(label, true, |flow| {
@@ -230,7 +251,12 @@ impl<'a> Flow<'a> {
         done.value
     }
 
-    pub(super) fn while_loop(&mut self, label: Option<&'a Label>, test: &'a Expr, body: &'a Block) -> Value {
+    pub(super) fn while_loop(
+        &mut self,
+        label: Option<&'a Label>,
+        test: &'a Expr,
+        body: &'a Block,
+    ) -> Value {
         self.repeat(label, |flow| {
             let otherwise = flow.condition(test);
             flow.may_break(otherwise);
@@ -262,7 +288,13 @@ impl<'a> Flow<'a> {
     pub(super) fn jump(&mut self, label: Option<&Lifetime>, value: Option<Value>) -> Value {
         let frame = self.frames.last_mut().expect("the function's own frame");
         let mut outward = frame.breakables.iter_mut().rev();
-        let target = outward.find(|it| if label.is_some() { it.label == label } else { it.is_loop });
+        let target = outward.find(|it| {
+            if label.is_some() {
+                it.label == label
+            } else {
+                it.is_loop
+            }
+        });
         match (target, value) {
             (Some(target), Some(value)) => {
                 target.value = target.value.join(&finished(value, &self.state));
@@ -303,7 +335,9 @@ impl<'a> Flow<'a> {
         } else {
             for (identity, ..) in result.nodes().into_iter().flat_map(Value::identities) {
                 if let Identity::Closure(node) = identity {
-                    self.events.captured.extend_from_slice(&self.closures[&node].captured);
+                    self.events
+                        .captured
+                        .extend_from_slice(&self.closures[&node].captured);
                 }
             }
             let state = self.state.clone();
@@ -316,12 +350,18 @@ impl<'a> Flow<'a> {
 
 /// A path that does not finish gives no value.
 fn finished(value: Value, state: &State) -> Value {
-    if state.is_reachable { value } else { Value::default() }
+    if state.is_reachable {
+        value
+    } else {
+        Value::default()
+    }
 }
 
 /// Whether the statement's form can make a temporary outlive it. A call's arguments never do.
 fn extends(local: &Local) -> bool {
     let init = local.init.as_ref().map(|init| ungrouped(&init.expr));
-    !matches!(init, Some(Expr::MethodCall(_) | Expr::Try(_) | Expr::Await(_)))
-        || !matches!(local.pat, Pat::Ident(syn::PatIdent { by_ref: None, .. }))
+    !matches!(
+        init,
+        Some(Expr::MethodCall(_) | Expr::Try(_) | Expr::Await(_))
+    ) || !matches!(local.pat, Pat::Ident(syn::PatIdent { by_ref: None, .. }))
 }

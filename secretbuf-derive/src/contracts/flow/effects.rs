@@ -5,10 +5,8 @@ use super::events::Handoff;
 use super::state::Target;
 use super::value::{Aim, Fact, Identity, Key, OTHER, Pointer, Value, Via};
 use crate::contracts::guard::Guard;
+use crate::contracts::publish::MAX_ROLES;
 use crate::contracts::questions::{CallFact, Node, Question, RoleFact, Site, TypeFact};
-
-/// A summary has roles for this many parameters.
-const MAX_ROLES: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Callee {
@@ -24,7 +22,9 @@ pub enum Callee {
 impl Callee {
     pub fn is(self, fact: CallFact) -> Guard {
         match self {
-            Self::Asked(site) | Self::MayTellOutcomes(site) => Guard::ask(Question::Call(site, fact)),
+            Self::Asked(site) | Self::MayTellOutcomes(site) => {
+                Guard::ask(Question::Call(site, fact))
+            }
             Self::Closure(_) => Guard::ALWAYS,
             Self::Unknown => Guard::NEVER,
         }
@@ -39,9 +39,14 @@ impl Callee {
                 Guard::ask(Question::Role(site, index, fact))
             }
             // The body has been followed with these arguments, but not what it writes through them.
-            Self::Closure(_) if index == 0 => Guard::known(matches!(fact, Called | Forwarded | Stored)),
+            Self::Closure(_) if index == 0 => {
+                Guard::known(matches!(fact, Called | Forwarded | Stored))
+            }
             Self::Closure(_) => Guard::known(matches!(fact, Stored | Filled | Invents)),
-            _ => Guard::known(matches!(fact, Carried | Escapes | Stored | Filled | Invents)),
+            _ => Guard::known(matches!(
+                fact,
+                Carried | Escapes | Stored | Filled | Invents
+            )),
         }
     }
 }
@@ -67,7 +72,13 @@ impl Argument {
 
 impl Flow<'_> {
     /// Returns the call's result, which has the type `site`.
-    pub(super) fn apply(&mut self, callee: Callee, values: Vec<Value>, site: Option<Site>, via: Via) -> Value {
+    pub(super) fn apply(
+        &mut self,
+        callee: Callee,
+        values: Vec<Value>,
+        site: Option<Site>,
+        via: Via,
+    ) -> Value {
         let arguments: Vec<Argument> = values.into_iter().map(|it| self.argument(it)).collect();
         self.note_handoff(callee, &arguments, via);
         for (index, argument) in arguments.iter().enumerate() {
@@ -91,7 +102,12 @@ impl Flow<'_> {
             behind.add_all(&self.state.read(target).contents(), target.guard);
         }
         let behind = behind.without(&Fact::Vacant, Guard::ALWAYS);
-        Argument { value, own, places, behind }
+        Argument {
+            value,
+            own,
+            places,
+            behind,
+        }
     }
 
     /// All that can be read through `argument`.
@@ -115,21 +131,45 @@ impl Flow<'_> {
         }
         if self.state.is_reachable && has_secret.is_possible() {
             let (is_discreet, is_foreign) = (callee.is(CallFact::Discreet), Guard::NEVER);
-            self.events.handoffs.insert(via, Handoff { has_secret, is_discreet, is_foreign });
+            self.events.handoffs.insert(
+                via,
+                Handoff {
+                    has_secret,
+                    is_discreet,
+                    is_foreign,
+                },
+            );
         }
     }
 
     /// Tells each closure among the arguments what it may be given. Returns what the called one gives.
-    fn call_closures(&mut self, callee: Callee, arguments: &[Argument], via: Via) -> Option<(usize, Value)> {
-        let index = if matches!(callee, Callee::Closure(_)) { 0 } else { arguments.len().checked_sub(1)? };
-        let called = arguments[index].value.closure().filter(|_| callee != Callee::Unknown);
+    fn call_closures(
+        &mut self,
+        callee: Callee,
+        arguments: &[Argument],
+        via: Via,
+    ) -> Option<(usize, Value)> {
+        let index = if matches!(callee, Callee::Closure(_)) {
+            0
+        } else {
+            arguments.len().checked_sub(1)?
+        };
+        let called = arguments[index]
+            .value
+            .closure()
+            .filter(|_| callee != Callee::Unknown);
         for (at, argument) in arguments.iter().enumerate() {
             for (fact, _, guard) in self.visible(argument).facts() {
                 let Fact::Holds(node) = *fact else { continue };
                 // Code that may keep the closure may also call it, with anything.
-                let unaccounted = Value::of(Fact::Unaccounted, via, *guard & !callee.is(CallFact::Known));
+                let unaccounted =
+                    Value::of(Fact::Unaccounted, via, *guard & !callee.is(CallFact::Known));
                 let escapes = *guard & callee.role(at, RoleFact::Escapes);
-                self.give(node, None, &unaccounted.join(&Value::of(Fact::Unaccounted, via, escapes)));
+                self.give(
+                    node,
+                    None,
+                    &unaccounted.join(&Value::of(Fact::Unaccounted, via, escapes)),
+                );
             }
         }
         if let (Callee::MayTellOutcomes(_), None) = (callee, called) {
@@ -147,7 +187,8 @@ impl Flow<'_> {
                 let (outcome, succeeds) = (&arguments[0].value, callee.role(0, RoleFact::Succeeds));
                 let good = outcome.field(&Key::Ok).under(!succeeds);
                 let passed = good.join(&outcome.field(&Key::Err).under(succeeds));
-                let passed = lent(&passed, &arguments[0].behind).filtered(callee.role(0, RoleFact::Passed));
+                let passed =
+                    lent(&passed, &arguments[0].behind).filtered(callee.role(0, RoleFact::Passed));
                 self.give(node, None, &passed);
             }
             _ => {}
@@ -179,7 +220,10 @@ impl Flow<'_> {
                 _ => Guard::ALWAYS,
             });
             for (target, site) in &argument.places {
-                let inside = Target { aim: Aim::Within, ..target.clone() };
+                let inside = Target {
+                    aim: Aim::Within,
+                    ..target.clone()
+                };
                 given.add(inside.pointer(true, *site), via, target.guard & !emptied);
             }
             given.add_all(&argument.behind, emptied | role(Invents));
@@ -196,9 +240,18 @@ impl Flow<'_> {
             let is_forwarded = carried & role(Forwarded);
             let mut whole = argument.value.under(!emptied);
             for (pointer, guard) in argument.value.pointers().filter(|(it, _)| it.mutable) {
-                whole = whole.join(&self.state.read(&Target::behind(pointer, guard)).under(emptied & guard));
+                whole = whole.join(
+                    &self
+                        .state
+                        .read(&Target::behind(pointer, guard))
+                        .under(emptied & guard),
+                );
             }
-            exact = exact.join(&whole.without(&Fact::Vacant, Guard::ALWAYS).under(is_forwarded));
+            exact = exact.join(
+                &whole
+                    .without(&Fact::Vacant, Guard::ALWAYS)
+                    .under(is_forwarded),
+            );
             forwards |= is_forwarded;
         }
         if let Some((index, returned)) = returned {
@@ -231,17 +284,35 @@ impl Flow<'_> {
     /// Applies what the callee may do behind the `&mut` references of one argument.
     fn write_behind(&mut self, callee: Callee, arguments: &[Argument], index: usize, via: Via) {
         let argument = &arguments[index];
-        let mut places = argument.places.iter().filter(|(target, _)| target.mutable).peekable();
+        let mut places = argument
+            .places
+            .iter()
+            .filter(|(target, _)| target.mutable)
+            .peekable();
         if places.peek().is_none() {
             return;
         }
         let role = |fact| callee.role(index, fact);
-        let (emptied, filled, invents) = (role(RoleFact::Emptied), role(RoleFact::Filled), role(RoleFact::Invents));
+        let (emptied, filled, invents) = (
+            role(RoleFact::Emptied),
+            role(RoleFact::Filled),
+            role(RoleFact::Invents),
+        );
         let mut stored = Value::default();
-        for (other, source) in arguments.iter().enumerate().filter(|(other, _)| *other != index) {
+        for (other, source) in arguments
+            .iter()
+            .enumerate()
+            .filter(|(other, _)| *other != index)
+        {
             if !source.own.facts().is_empty() {
                 let is_moved = !callee.role(other, RoleFact::Emptied);
-                let own = source.own.limited(|it| if matches!(it, Fact::Points(_)) { is_moved } else { Guard::ALWAYS });
+                let own = source.own.limited(|it| {
+                    if matches!(it, Fact::Points(_)) {
+                        is_moved
+                    } else {
+                        Guard::ALWAYS
+                    }
+                });
                 let is_stored = filled & callee.role(other, RoleFact::Stored);
                 stored.add_all(&own, is_stored);
                 stored.add_all(&source.behind, is_stored);
@@ -256,14 +327,28 @@ impl Flow<'_> {
             // It may also move what is there from one field to another.
             added.add_all(&argument.behind, invents & !emptied);
             added.add(Fact::Unaccounted, via, invents);
-            added.add(Fact::Secret, Via::NONE, invents & (site.is(TypeFact::Secret) | site.is(TypeFact::Sees)));
+            added.add(
+                Fact::Secret,
+                Via::NONE,
+                invents & (site.is(TypeFact::Secret) | site.is(TypeFact::Sees)),
+            );
             let mut added = added.blamed(via).under(target.guard);
             added.add(OTHER, via, changes);
             // With a plain type the reference's own guard is false, and so are the old facts.
-            let is_gone = if target.aim == Aim::Surely { emptied & (target.guard | !site.matters()) } else { Guard::NEVER };
+            let is_gone = if target.aim == Aim::Surely {
+                emptied & (target.guard | !site.matters())
+            } else {
+                Guard::NEVER
+            };
             self.state.change(target, |place| {
                 let is_reference = place.is_reference();
-                *place = place.limited(|fact| if *fact == Fact::Loose { Guard::ALWAYS } else { !is_gone });
+                *place = place.limited(|fact| {
+                    if *fact == Fact::Loose {
+                        Guard::ALWAYS
+                    } else {
+                        !is_gone
+                    }
+                });
                 place.each_node(&mut |node| node.add_all(&added, Guard::ALWAYS));
                 if is_reference {
                     *place = place.without(&OTHER, Guard::ALWAYS);
@@ -274,7 +359,13 @@ impl Flow<'_> {
 
     /// Notes that the place may have been moved out, but may also still be live.
     pub(super) fn may_vacate(&mut self, target: &Target, guard: Guard) {
-        self.state.vacate(&Target { aim: Aim::Maybe, ..target.clone() }, guard);
+        self.state.vacate(
+            &Target {
+                aim: Aim::Maybe,
+                ..target.clone()
+            },
+            guard,
+        );
     }
 
     /// Notes that anything may have been put in the variable.
@@ -296,13 +387,21 @@ impl Flow<'_> {
 fn lent(value: &Value, behind: &Value) -> Value {
     let mut lent = value.map(&|fact, via, guard| match fact {
         Fact::Points(pointer) => {
-            let pointer = Pointer { mutable: false, aim: Aim::Within, ..pointer.clone() };
+            let pointer = Pointer {
+                mutable: false,
+                aim: Aim::Within,
+                ..pointer.clone()
+            };
             (Fact::Points(pointer), via, guard)
         }
         Fact::Is(Identity::Closure(_)) => (OTHER, via, guard),
         _ => (fact.clone(), via, guard),
     });
-    let mutable = value.contents().pointers().filter(|(it, _)| it.mutable).fold(Guard::NEVER, |any, (_, guard)| any | guard);
+    let mutable = value
+        .contents()
+        .pointers()
+        .filter(|(it, _)| it.mutable)
+        .fold(Guard::NEVER, |any, (_, guard)| any | guard);
     let owned = behind.without(&Fact::Secret, Guard::ALWAYS);
     lent.each_node(&mut |node| {
         node.add_all(&owned, Guard::ALWAYS);

@@ -36,6 +36,7 @@ pub struct Input {
     pub members: Vec<Member>,
     pub label: String,
     pub site: Site,
+    pub via: Via,
     /// Where it lies, if the parameter is a reference.
     pub behind: Option<Root>,
 }

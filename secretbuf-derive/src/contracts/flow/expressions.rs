@@ -88,7 +88,10 @@ impl<'a> Flow<'a> {
                 }
             },
             Expr::Break(it) => {
-                let value = it.expr.as_ref().map_or(plain, |it| self.value_in(it, Position::Arm));
+                let value = it
+                    .expr
+                    .as_ref()
+                    .map_or(plain, |it| self.value_in(it, Position::Arm));
                 self.jump(it.label.as_ref(), Some(value))
             }
             Expr::Continue(it) => self.jump(it.label.as_ref(), None),
@@ -146,9 +149,12 @@ impl<'a> Flow<'a> {
     /// On a type that holds a secret, an operator is a call with no summary.
     fn operator(&mut self, expr: &'a Expr, operands: Vec<Value>) -> Value {
         let via = self.via(expr, Cause::Call);
-        let matters = operands.iter().flat_map(|operand| operand.contents().facts().to_vec());
+        let matters = operands
+            .iter()
+            .flat_map(|operand| operand.contents().facts().to_vec());
         let matters = matters.fold(Guard::NEVER, |any, (.., guard)| any | guard);
-        self.apply(Callee::Unknown, operands, None, via).filtered(matters)
+        self.apply(Callee::Unknown, operands, None, via)
+            .filtered(matters)
     }
 
     fn struct_literal(&mut self, whole: &'a Expr, literal: &'a ExprStruct) -> Value {
@@ -158,7 +164,9 @@ impl<'a> Flow<'a> {
             Some(base) => {
                 let (targets, site) = (self.place(base), self.sites.type_of(&**base));
                 let mut base = self.take(&targets, site, Guard::NEVER);
-                targets.iter().for_each(|it| self.may_vacate(it, Guard::ALWAYS));
+                targets
+                    .iter()
+                    .for_each(|it| self.may_vacate(it, Guard::ALWAYS));
                 base.add(OTHER, Via::NONE, Guard::ALWAYS);
                 base
             }
@@ -171,10 +179,19 @@ impl<'a> Flow<'a> {
     }
 
     /// A type with a `Drop` that the analysis cannot see may do anything with its fields.
-    pub(super) fn constructed(&mut self, whole: &'a Expr, path: &'a syn::Path, value: Value) -> Value {
+    pub(super) fn constructed(
+        &mut self,
+        whole: &'a Expr,
+        path: &'a syn::Path,
+        value: Value,
+    ) -> Value {
         let (site, via) = (self.sites.type_of(whole), self.via(path, Cause::Literal));
         let contents = value.contents();
-        if contents.facts().iter().any(|(fact, ..)| matches!(fact, Fact::Owns(_))) {
+        if contents
+            .facts()
+            .iter()
+            .any(|(fact, ..)| matches!(fact, Fact::Owns(_)))
+        {
             let has_hook = site.is(TypeFact::Secret) & site.is(TypeFact::Loose);
             self.escape(&contents, via, site.is(TypeFact::Hooked) | has_hook);
         }
@@ -183,7 +200,9 @@ impl<'a> Flow<'a> {
 
     fn question_mark(&mut self, whole: &'a Expr, it: &'a ExprTry) -> Value {
         let (outcome, operand) = (self.expr(&it.expr), self.sites.type_of(&*it.expr));
-        let residual = self.sites.at(Node::of(it), Aspect::Residual, Subject::Residual(operand));
+        let residual = self
+            .sites
+            .at(Node::of(it), Aspect::Residual, Subject::Residual(operand));
         let mut early = Value::plain();
         early.set_field(Key::Err, retyped(&outcome.field(&Key::Err), residual));
         let via = self.via(&it.question_token, Cause::Exit);
@@ -200,7 +219,10 @@ impl<'a> Flow<'a> {
         let mut arguments = Vec::new();
         for root in roots {
             let target = super::state::Target::of(root);
-            let value = self.state.read(&target).without(&Fact::Vacant, Guard::ALWAYS);
+            let value = self
+                .state
+                .read(&target)
+                .without(&Fact::Vacant, Guard::ALWAYS);
             self.may_vacate(&target, Guard::ALWAYS);
             arguments.push(value);
             self.scramble(&target, via);
@@ -221,12 +243,19 @@ impl<'a> Flow<'a> {
             match &token {
                 TokenTree::Group(group) => self.mentions(group.stream(), roots),
                 TokenTree::Ident(name) if !follows_dot => {
-                    roots.extend(self.variable(name, false).filter(|root| !roots.contains(root)));
+                    roots.extend(
+                        self.variable(name, false)
+                            .filter(|root| !roots.contains(root)),
+                    );
                 }
                 _ => {}
             }
             // After one dot comes a field or a method, and after two an expression.
-            dots = if matches!(&token, TokenTree::Punct(it) if it.as_char() == '.') { dots + 1 } else { 0 };
+            dots = if matches!(&token, TokenTree::Punct(it) if it.as_char() == '.') {
+                dots + 1
+            } else {
+                0
+            };
             follows_dot = dots == 1;
         }
     }

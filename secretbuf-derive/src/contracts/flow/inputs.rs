@@ -28,8 +28,11 @@ impl<'a> Flow<'a> {
     fn parameter(&mut self, index: usize, parameter: &Parameter<'a>) -> Value {
         let name = parameter.name.as_ref();
         let named = |word| name.is_some_and(|name| self.attribute.names(word, name, &[]));
-        let is_in_a_contract = |name| {
-            let mut values = self.attribute.contracts().filter_map(|it| it.value.as_ref());
+        let is_in_a_contract = |name: &syn::Ident| {
+            let mut values = self
+                .attribute
+                .contracts()
+                .filter_map(|it| it.value.as_ref());
             values.any(|value| value.root == *name)
         };
         let is_plain = named(Word::Plain) || parameter.target.is_some_and(signature::is_built_in);
@@ -40,7 +43,10 @@ impl<'a> Flow<'a> {
         let (mut value, site) = self.input(index, parameter, &[], behind);
 
         // Each field that a contract names is an origin of its own, and so is each on the way to it.
-        let values = self.attribute.contracts().filter_map(|it| it.value.as_ref());
+        let values = self
+            .attribute
+            .contracts()
+            .filter_map(|it| it.value.as_ref());
         let paths = values.filter(|path| parameter.is_named(&path.root));
         let mut paths: Vec<&[Member]> = paths
             .flat_map(|path| (1..=path.members.len()).map(|len| &path.members[..len]))
@@ -87,8 +93,12 @@ impl<'a> Flow<'a> {
         };
         let site = self.sites.add(Subject::Input(tie));
         let origin = Origin(self.events.inputs.len());
-        let fields = members.iter().map(|member| format!(".{}", member.to_token_stream()));
+        let fields = members
+            .iter()
+            .map(|member| format!(".{}", member.to_token_stream()));
+        let via = self.via(parameter.input, Cause::Binding);
         self.events.inputs.push(Input {
+            via,
             parameter: index,
             members: members.to_vec(),
             label: parameter.label() + &fields.collect::<String>(),
@@ -98,7 +108,11 @@ impl<'a> Flow<'a> {
 
         let mut value = Value::of(Fact::Is(Identity::Input(origin)), Via::NONE, Guard::ALWAYS);
         value.add(Fact::Owns(origin), Via::NONE, site.matters());
-        value.add(Fact::Secret, Via::NONE, site.is(TypeFact::Secret) | site.is(TypeFact::Unproven));
+        value.add(
+            Fact::Secret,
+            Via::NONE,
+            site.is(TypeFact::Secret) | site.is(TypeFact::Unproven),
+        );
         value.add(Fact::View, Via::NONE, site.is(TypeFact::Sees));
         value.add(Fact::Loose, Via::NONE, site.is(TypeFact::Loose));
         (value, site)

@@ -30,6 +30,8 @@ use syn::{Block, Safety, Signature};
 use value::{Fact, Root, Value, Via};
 
 pub(super) use calls::{PathKind, path_kind};
+pub(super) use patterns::outcome_key;
+pub(super) use places::{key_of, ungrouped};
 
 /// No real loop needs nearly this many passes.
 const MAX_PASSES: usize = 24;
@@ -70,7 +72,14 @@ pub(super) fn analyse<'a>(
         flow.variables.truncate(variables);
         let result = flow.block(body, Position::Result);
         let end = flow.via(&sig.output, Cause::Exit);
-        flow.exit(result, if sig.output.to_token_stream().is_empty() { Via::NONE } else { end });
+        flow.exit(
+            result,
+            if sig.output.to_token_stream().is_empty() {
+                Via::NONE
+            } else {
+                end
+            },
+        );
         if flow.is_tangled || Guard::overflowed() {
             break;
         }
@@ -123,10 +132,13 @@ impl<'a> Flow<'a> {
 
     fn via<T: ToTokens>(&mut self, tokens: &'a T, cause: Cause) -> Via {
         let blames = &mut self.events.blames;
-        *self.via_at.entry((Node::of(tokens), cause)).or_insert_with(|| {
-            blames.push(Blame { tokens, cause });
-            Via(blames.len() - 1)
-        })
+        *self
+            .via_at
+            .entry((Node::of(tokens), cause))
+            .or_insert_with(|| {
+                blames.push(Blame { tokens, cause });
+                Via(blames.len() - 1)
+            })
     }
 
     fn new_root(&mut self, name: Option<&Ident>) -> Root {
@@ -149,7 +161,11 @@ impl<'a> Flow<'a> {
         let is_named = |root: &Root| self.names[root.0].as_ref() == Some(name);
         let index = self.variables.iter().rposition(is_named)?;
         let root = self.variables[index];
-        for frame in self.frames.iter_mut().filter(|frame| index < frame.outside[0]) {
+        for frame in self
+            .frames
+            .iter_mut()
+            .filter(|frame| index < frame.outside[0])
+        {
             *frame.captures.entry(root).or_default() |= as_a_whole;
         }
         Some(root)
@@ -192,10 +208,16 @@ impl<'a> Flow<'a> {
             return;
         }
         let [variables, temporaries, operands] = frame.outside;
-        let own = self.variables[variables..].iter().chain(&self.temporaries[temporaries..]);
+        let own = self.variables[variables..]
+            .iter()
+            .chain(&self.temporaries[temporaries..]);
         let mut holders = Vec::new();
         for &root in frame.captures.keys().chain(own) {
-            let contents = self.state.get(root).map(Value::contents).unwrap_or_default();
+            let contents = self
+                .state
+                .get(root)
+                .map(Value::contents)
+                .unwrap_or_default();
             holders.push((self.names[root.0].clone(), contents.guard_of(&Fact::Secret)));
         }
         let waiting = self.operands[operands..].iter();

@@ -17,7 +17,9 @@ pub fn is_binding(name: &PatIdent) -> bool {
 }
 
 pub fn is_capitalized(name: &proc_macro2::Ident) -> bool {
-    name.to_string().trim_start_matches('_').starts_with(char::is_uppercase)
+    name.to_string()
+        .trim_start_matches('_')
+        .starts_with(char::is_uppercase)
 }
 
 /// The key of a constructor's field, for those that `?` tells apart.
@@ -51,13 +53,16 @@ type Bound<'a> = Vec<(&'a PatIdent, Value)>;
 impl<'a> Flow<'a> {
     /// Leaves any guard in `pat` to the caller.
     pub(super) fn bind(&mut self, pat: &'a Pat, mut targets: Vec<Target>) {
-        targets.iter_mut().for_each(|target| target.binds_by_reference = false);
+        targets
+            .iter_mut()
+            .for_each(|target| target.binds_by_reference = false);
         let mut bound = Bound::new();
         self.match_pattern(pat, &targets, &mut bound);
         // Matching a bare name only gives an owner a new name.
-        let is_renaming = matches!(pat, Pat::Ident(_)) && targets.iter().all(|it| {
-            it.is_whole_variable() && self.names[it.root.0].is_some()
-        });
+        let is_renaming = matches!(pat, Pat::Ident(_))
+            && targets
+                .iter()
+                .all(|it| it.is_whole_variable() && self.names[it.root.0].is_some());
         for (name, value) in bound {
             let site = self.sites.type_of(name);
             self.declare(name, value, (!is_renaming).then_some(site));
@@ -70,7 +75,10 @@ impl<'a> Flow<'a> {
             value = Value::plain();
         }
         let contents = value.contents();
-        let holds_closure = contents.facts().iter().any(|it| matches!(it.0, Fact::Holds(_)));
+        let holds_closure = contents
+            .facts()
+            .iter()
+            .any(|it| matches!(it.0, Fact::Holds(_)));
         let is_literal = value.closure().is_some() || value.has_fields() && holds_closure;
         if let (Some(site), false) = (site, is_literal) {
             if contents.guard_of(&Fact::Secret).is_possible() {
@@ -108,7 +116,9 @@ impl<'a> Flow<'a> {
             }
             Pat::Reference(inner) => {
                 let mut targets = self.state.deref(targets.to_vec());
-                targets.iter_mut().for_each(|target| target.binds_by_reference = false);
+                targets
+                    .iter_mut()
+                    .for_each(|target| target.binds_by_reference = false);
                 self.match_pattern(&inner.pat, &targets, bound);
             }
             Pat::Struct(it) => {
@@ -125,7 +135,10 @@ impl<'a> Flow<'a> {
             _ => {}
         }
         if takes_all(pat) {
-            for target in targets.iter().filter(|it| !it.is_behind && it.aim == Aim::Surely) {
+            for target in targets
+                .iter()
+                .filter(|it| !it.is_behind && it.aim == Aim::Surely)
+            {
                 self.state.release(target, Guard::ALWAYS);
             }
         }
@@ -134,7 +147,9 @@ impl<'a> Flow<'a> {
     fn match_name(&mut self, name: &'a PatIdent, targets: &[Target], bound: &mut Bound<'a>) {
         // Each case of an or-pattern binds the same names.
         let earlier = bound.iter().position(|(it, _)| it.ident == name.ident);
-        let site = self.sites.type_of(earlier.map_or(name, |index| bound[index].0));
+        let site = self
+            .sites
+            .type_of(earlier.map_or(name, |index| bound[index].0));
         let (borrowed, moved): (Vec<Target>, Vec<Target>) = (targets.iter().cloned())
             .partition(|target| name.by_ref.is_some() || target.binds_by_reference);
         let mutable = name.by_ref.is_none() || name.mutability.is_some();
@@ -148,9 +163,17 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn match_part(&mut self, pat: &'a Pat, whole: &[Target], key: Option<Key>, bound: &mut Bound<'a>) {
+    fn match_part(
+        &mut self,
+        pat: &'a Pat,
+        whole: &[Target],
+        key: Option<Key>,
+        bound: &mut Bound<'a>,
+    ) {
         let mut targets = self.state.deref_fully(whole.to_vec());
-        targets.iter_mut().for_each(|target| target.step(key.as_ref()));
+        targets
+            .iter_mut()
+            .for_each(|target| target.step(key.as_ref()));
         self.match_pattern(pat, &targets, bound);
     }
 
@@ -165,7 +188,10 @@ impl<'a> Flow<'a> {
         let mut is_counted = true;
         for (index, pat) in (0..).zip(row) {
             is_counted &= !match pat {
-                Pat::Ident(name) => name.subpat.as_ref().is_some_and(|it| matches!(*it.1, Pat::Rest(_))),
+                Pat::Ident(name) => name
+                    .subpat
+                    .as_ref()
+                    .is_some_and(|it| matches!(*it.1, Pat::Rest(_))),
                 _ => matches!(pat, Pat::Rest(_)),
             };
             self.match_part(pat, whole, is_counted.then(|| key(index)), bound);

@@ -15,7 +15,9 @@ pub fn key_of(member: &Member) -> Key {
         Member::Named(name) => {
             let name = name.unraw().to_string();
             // A `Parts` type calls a tuple's fields `_0`, `_1`.
-            let number = name.strip_prefix('_').and_then(|digits| digits.parse().ok());
+            let number = name
+                .strip_prefix('_')
+                .and_then(|digits| digits.parse().ok());
             number.map_or_else(|| Key::Name(name.into()), Key::Index)
         }
     }
@@ -33,7 +35,11 @@ pub fn ungrouped(expr: &Expr) -> &Expr {
 pub fn retyped(value: &Value, site: Site) -> Value {
     // The compiler cannot yet answer questions about a closure's type.
     let nodes = value.nodes();
-    if nodes.iter().flat_map(|node| node.identities()).any(|it| matches!(it.0, Identity::Closure(_))) {
+    if nodes
+        .iter()
+        .flat_map(|node| node.identities())
+        .any(|it| matches!(it.0, Identity::Closure(_)))
+    {
         return value.clone();
     }
     let mut value = value.filtered(site.matters());
@@ -75,12 +81,18 @@ impl<'a> Flow<'a> {
                 }
                 return targets;
             }
-            Expr::Field(field) => (self.place_or_part(&field.base, false), Some(key_of(&field.member))),
+            Expr::Field(field) => (
+                self.place_or_part(&field.base, false),
+                Some(key_of(&field.member)),
+            ),
             Expr::Index(index) => {
                 let base = self.place(&index.expr);
                 self.expr(&index.index);
                 let number = match ungrouped(&index.index) {
-                    Expr::Lit(syn::ExprLit { lit: Lit::Int(number), .. }) => number.base10_parse().ok(),
+                    Expr::Lit(syn::ExprLit {
+                        lit: Lit::Int(number),
+                        ..
+                    }) => number.base10_parse().ok(),
                     _ => None,
                 };
                 (base, number.map(Key::Element))
@@ -91,7 +103,9 @@ impl<'a> Flow<'a> {
             }
         };
         let mut targets = self.state.deref_fully(base);
-        targets.iter_mut().for_each(|target| target.step(key.as_ref()));
+        targets
+            .iter_mut()
+            .for_each(|target| target.step(key.as_ref()));
         targets
     }
 
@@ -106,14 +120,21 @@ impl<'a> Flow<'a> {
     pub(super) fn take(&mut self, targets: &[Target], site: Site, moves: Guard) -> Value {
         let mut all = Value::default();
         for target in targets {
-            let mut value = self.state.read(target).without(&Fact::Vacant, Guard::ALWAYS);
+            let mut value = self
+                .state
+                .read(target)
+                .without(&Fact::Vacant, Guard::ALWAYS);
             if !target.is_whole_variable() {
                 value = retyped(&value.filtered(target.guard), site);
             }
             all = all.join(&value);
             self.state.vacate(target, moves);
         }
-        if targets.is_empty() { Value::plain() } else { all }
+        if targets.is_empty() {
+            Value::plain()
+        } else {
+            all
+        }
     }
 
     /// A reference to `targets`, which have the type `site`.
@@ -121,7 +142,12 @@ impl<'a> Flow<'a> {
         let mut reference = Value::default();
         for target in targets {
             let holds_closure = self.state.read(target).closure().is_some();
-            let matters = target.guard & if holds_closure { Guard::ALWAYS } else { site.matters() };
+            let matters = target.guard
+                & if holds_closure {
+                    Guard::ALWAYS
+                } else {
+                    site.matters()
+                };
             reference.add(target.pointer(true, site), Via::NONE, matters & mutable);
             reference.add(target.pointer(false, site), Via::NONE, matters & !mutable);
         }
@@ -176,7 +202,11 @@ impl<'a> Flow<'a> {
             }
             let changes = target.guard & site.matters();
             let loose = self.state.disturb(target, via, changes);
-            self.escape(&value.contents(), via, loose & changes & Guard::known(!target.is_behind));
+            self.escape(
+                &value.contents(),
+                via,
+                loose & changes & Guard::known(!target.is_behind),
+            );
             let value = value.blamed(via);
             self.state.change(target, |place| match target.aim {
                 Aim::Surely => *place = value,

@@ -94,11 +94,6 @@ impl State {
         }
     }
 
-    pub fn roots(&self) -> impl Iterator<Item = (Root, &Value)> {
-        let roots = self.roots.iter().enumerate();
-        roots.filter_map(|(index, value)| Some((Root(index), value.as_deref()?)))
-    }
-
     /// Makes this the state after either this path or `other`.
     pub fn join(&mut self, other: &Self) {
         if !self.is_reachable || !other.is_reachable {
@@ -107,7 +102,8 @@ impl State {
             }
             return;
         }
-        self.roots.resize(self.roots.len().max(other.roots.len()), None);
+        self.roots
+            .resize(self.roots.len().max(other.roots.len()), None);
         for (mine, theirs) in self.roots.iter_mut().zip(&other.roots) {
             match (&*mine, theirs) {
                 (Some(a), Some(b)) if !Rc::ptr_eq(a, b) => *mine = Some(Rc::new(a.join(b))),
@@ -136,7 +132,9 @@ impl State {
         };
         let value = match &target.path[..] {
             [] => whole.clone(),
-            [first, rest @ ..] => rest.iter().fold(whole.field(first), |value, key| value.field(key)),
+            [first, rest @ ..] => rest
+                .iter()
+                .fold(whole.field(first), |value, key| value.field(key)),
         };
         match target.aim {
             Aim::Within => value.flattened(),
@@ -248,7 +246,8 @@ impl State {
 }
 
 fn is_same_place(a: &Target, b: &Target) -> bool {
-    (a.root, &a.path, a.aim, a.mutable, a.is_behind) == (b.root, &b.path, b.aim, b.mutable, b.is_behind)
+    (a.root, &a.path, a.aim, a.mutable, a.is_behind)
+        == (b.root, &b.path, b.aim, b.mutable, b.is_behind)
 }
 
 fn add_target(targets: &mut Vec<Target>, target: Target) {

@@ -114,7 +114,10 @@ impl Value {
         if !guard.is_possible() {
             return;
         }
-        match self.facts.binary_search_by(|it| (&it.0, it.1).cmp(&(&fact, via))) {
+        match self
+            .facts
+            .binary_search_by(|it| (&it.0, it.1).cmp(&(&fact, via)))
+        {
             Ok(index) => self.facts[index].2 |= guard,
             Err(index) => self.facts.insert(index, (fact, via, guard)),
         }
@@ -147,10 +150,29 @@ impl Value {
     }
 
     pub fn identities(&self) -> impl Iterator<Item = (Identity, Via, Guard)> {
-        self.facts.iter().filter_map(|(fact, via, guard)| match fact {
-            Fact::Is(identity) => Some((*identity, *via, *guard)),
-            _ => None,
-        })
+        self.facts
+            .iter()
+            .filter_map(|(fact, via, guard)| match fact {
+                Fact::Is(identity) => Some((*identity, *via, *guard)),
+                _ => None,
+            })
+    }
+
+    /// The inputs that it may own at the top level.
+    pub fn owned(&self) -> impl Iterator<Item = (Origin, Via, Guard)> {
+        self.facts
+            .iter()
+            .filter_map(|(fact, via, guard)| match fact {
+                Fact::Owns(origin) => Some((*origin, *via, *guard)),
+                _ => None,
+            })
+    }
+
+    pub fn without_fields(&self) -> Self {
+        Self {
+            facts: self.facts.clone(),
+            fields: Vec::new(),
+        }
     }
 
     pub fn is_reference(&self) -> bool {
@@ -190,7 +212,10 @@ impl Value {
             let (fact, via, guard) = change(fact, *via, *guard);
             mapped.add(fact, via, guard);
         }
-        let fields = self.fields.iter().map(|(key, field)| (key.clone(), field.map(change)));
+        let fields = self
+            .fields
+            .iter()
+            .map(|(key, field)| (key.clone(), field.map(change)));
         mapped.fields = fields.collect();
         mapped
     }
@@ -210,18 +235,32 @@ impl Value {
 
     /// What it holds counts only where `guard` does.
     pub fn filtered(&self, guard: Guard) -> Self {
-        self.limited(|fact| if matches!(fact, Fact::Is(_)) { Guard::ALWAYS } else { guard })
+        self.limited(|fact| {
+            if matches!(fact, Fact::Is(_)) {
+                Guard::ALWAYS
+            } else {
+                guard
+            }
+        })
     }
 
     pub fn without(&self, unwanted: &Fact, when: Guard) -> Self {
-        self.limited(|fact| if fact == unwanted { !when } else { Guard::ALWAYS })
+        self.limited(|fact| {
+            if fact == unwanted {
+                !when
+            } else {
+                Guard::ALWAYS
+            }
+        })
     }
 
     pub fn blamed(&self, via: Via) -> Self {
         self.map(&|fact, before, guard| match fact {
             // The call that made it is the one to change.
             Fact::Unaccounted => (Fact::Unaccounted, before, guard),
-            Fact::Owns(_) | Fact::Points(_) | Fact::Is(Identity::Other) => (fact.clone(), via, guard),
+            Fact::Owns(_) | Fact::Points(_) | Fact::Is(Identity::Other) => {
+                (fact.clone(), via, guard)
+            }
             _ => (fact.clone(), Via::NONE, guard),
         })
     }
@@ -240,7 +279,10 @@ impl Value {
             match fact {
                 Fact::Is(_) => {}
                 Fact::Points(pointer) => {
-                    let pointer = Pointer { aim: Aim::Within, ..pointer.clone() };
+                    let pointer = Pointer {
+                        aim: Aim::Within,
+                        ..pointer.clone()
+                    };
                     all.add(Fact::Points(pointer), *via, *guard);
                 }
                 _ => all.add(fact.clone(), *via, *guard),
@@ -264,7 +306,9 @@ impl Value {
     fn rest(&self) -> Self {
         let mut rest = Self::default();
         self.add_contents_to(&mut rest);
-        let exists = self.identities().fold(Guard::NEVER, |any, (.., guard)| any | guard);
+        let exists = self
+            .identities()
+            .fold(Guard::NEVER, |any, (.., guard)| any | guard);
         rest.add(OTHER, Via::NONE, exists);
         rest
     }
@@ -275,7 +319,10 @@ impl Value {
             Key::Ok | Key::Err => &[Key::Index(0)],
             _ => &[],
         };
-        let is_input = self.facts.iter().any(|(fact, ..)| matches!(fact, Fact::Owns(_)));
+        let is_input = self
+            .facts
+            .iter()
+            .any(|(fact, ..)| matches!(fact, Fact::Owns(_)));
         let named = match self.stated(key) {
             Some(field) => field.clone(),
             // A literal has all its fields, so this one is reached through `Deref` or `Index`.
@@ -335,7 +382,10 @@ impl Value {
     /// Flattens the fields that lie deeper than `depth`.
     pub fn trim(&mut self, depth: usize) {
         match depth.checked_sub(1) {
-            Some(depth) => self.fields.iter_mut().for_each(|(_, field)| field.trim(depth)),
+            Some(depth) => self
+                .fields
+                .iter_mut()
+                .for_each(|(_, field)| field.trim(depth)),
             None if self.has_fields() => *self = self.flattened(),
             None => {}
         }

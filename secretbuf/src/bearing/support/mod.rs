@@ -2,6 +2,7 @@
 
 mod fields;
 mod redact;
+mod summaries;
 
 pub use super::bans::*;
 pub use super::duplicate::DuplicateSecret;
@@ -9,11 +10,13 @@ pub use super::foreign::WipeOnDrop;
 pub use crate::__ban as ban;
 pub use fields::*;
 pub use ownership_lints::classifier::probe;
+pub use ownership_lints::functions::never;
 pub use ownership_lints::proof::Vouched;
 pub use ownership_lints::{DropStyle, Facts, Field, FieldOf, Ownership, custody, kind};
 pub use redact::*;
 #[cfg(feature = "serde")]
 pub use serde::{Serialize, Serializer};
+pub use summaries::{Duplicating, GeneratedMethods};
 
 use alloc::vec::Vec;
 use ownership_lints::classifier::Classified;

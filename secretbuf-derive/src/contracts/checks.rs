@@ -1,0 +1,364 @@
+//! The contracts. Each reads the analysis's events, and says under which condition it is broken.
+
+use super::attribute::{Attribute, Clause, Word};
+use super::flow::events::{Cause, Events, Input};
+use super::flow::key_of;
+use super::flow::value::{Fact, Identity, Origin, Value, Via};
+use super::guard::Guard;
+use super::questions::TypeFact;
+use super::signature;
+use crate::tokens;
+use proc_macro2::Span;
+use std::collections::BTreeMap;
+use syn::Signature;
+
+/// An error that the compiler reports if `guard` holds.
+pub(super) struct Finding {
+    pub guard: Guard,
+    /// The first and the last token to underline.
+    pub ends: (Span, Span),
+    pub message: Message,
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Message {
+    /// One of the traits in `ownership-lints`.
+    Fixed(&'static str),
+    Written {
+        message: String,
+        label: String,
+        note: &'static str,
+    },
+}
+
+pub(super) fn findings(
+    attribute: &Attribute,
+    sig: &Signature,
+    events: &Events<'_>,
+) -> Vec<Finding> {
+    let mut checks = Checks {
+        sig,
+        events,
+        found: Vec::new(),
+        reported: BTreeMap::new(),
+        findings: Vec::new(),
+    };
+    checks.every_body(attribute);
+    checks.report();
+    for clause in attribute.contracts() {
+        match clause.word {
+            Word::Fresh => checks.fresh(),
+            Word::Forwards => checks.forwards(clause),
+            Word::Keeps => checks.keeps(clause),
+            Word::Retires => checks.retires(clause),
+            Word::NoDeclassify => checks.no_declassify(),
+            _ => checks.no_secret_across_await(),
+        }
+        checks.report();
+    }
+    checks.findings
+}
+
+struct Checks<'e> {
+    sig: &'e Signature,
+    events: &'e Events<'e>,
+    /// By the current check, most telling first.
+    found: Vec<(Via, Message, Guard)>,
+    /// When each place already has an error. One mistake gets one.
+    reported: BTreeMap<Via, Guard>,
+    findings: Vec<Finding>,
+}
+
+impl Checks<'_> {
+    fn add(&mut self, via: Via, guard: Guard, message: impl FnOnce() -> Message) {
+        if guard.is_possible() {
+            let message = message();
+            match self
+                .found
+                .iter_mut()
+                .find(|it| it.0 == via && it.1 == message)
+            {
+                Some(same) => same.2 |= guard,
+                None => self.found.push((via, message, guard)),
+            }
+        }
+    }
+
+    fn report(&mut self) {
+        for (via, message, guard) in self.found.drain(..) {
+            let reported = self.reported.entry(via).or_default();
+            let guard = guard & !*reported;
+            *reported |= guard;
+            if guard.is_possible() {
+                let ends = tokens::ends(self.events.blames[via.0].tokens);
+                self.findings.push(Finding {
+                    guard,
+                    ends,
+                    message,
+                });
+            }
+        }
+    }
+
+    /// SB0906, SB0917 and SB0918.
+    fn every_body(&mut self, attribute: &Attribute) {
+        for (&via, call) in &self.events.handoffs {
+            self.add(via, call.has_secret & call.is_foreign, || {
+                Message::Fixed("ForeignCall")
+            });
+        }
+        for (&via, (name, site)) in &self.events.owners {
+            if !attribute.names(Word::Collection, name, &[]) {
+                self.add(via, site.is(TypeFact::Collection), || {
+                    Message::Fixed("Collection")
+                });
+            }
+        }
+        for (&via, &guard) in &self.events.overwrites {
+            self.add(via, guard, || Message::Fixed("Overwrite"));
+        }
+    }
+
+    fn fresh(&mut self) {
+        let events = self.events;
+        let may_borrow = signature::result_may_borrow(self.sig);
+        let any_escaped = events
+            .escaped
+            .facts()
+            .iter()
+            .fold(Guard::NEVER, |any, it| any | it.2);
+        let mut doubts = Vec::new();
+        for (&exit_via, exit) in &events.exits {
+            for node in exit.result.nodes() {
+                let mut may_be_old = node.guard_of(&Fact::Secret) | any_escaped;
+                for (origin, via, guard) in node.owned() {
+                    self.passes_through(origin, via.or(exit_via), guard, "reaches the result");
+                }
+                for (target, _) in exit.state.reach(&node.without_fields()) {
+                    let seen = exit.state.read(&target).contents();
+                    let is_secret = target.guard & seen.guard_of(&Fact::Secret);
+                    // A second handle to a shared secret can be made through a `&`.
+                    may_be_old |= is_secret & seen.guard_of(&Fact::Loose);
+                    for (origin, _, guard) in seen.owned().filter(|_| may_borrow) {
+                        self.passes_through(
+                            origin,
+                            exit_via,
+                            guard & is_secret,
+                            "is borrowed by the result",
+                        );
+                    }
+                }
+                let unaccounted = node.facts().iter().filter(|it| it.0 == Fact::Unaccounted);
+                doubts.extend(
+                    unaccounted.map(|&(_, via, guard)| (via.or(exit_via), guard & may_be_old)),
+                );
+            }
+        }
+        // The call in doubt is often the one through which a parameter passes.
+        let is_broken = self.found.iter().fold(Guard::NEVER, |any, it| any | it.2);
+        for (via, guard) in doubts {
+            self.add(via, guard & !is_broken, || Message::Written {
+                message: "SB0922: `fresh` cannot be shown: the result may hold a secret of unknown origin".into(),
+                label: "this does not promise `fresh`".into(),
+                note: "put `#[ownership(fresh)]` on the callee, or make the secret here",
+            });
+        }
+    }
+
+    fn passes_through(&mut self, origin: Origin, via: Via, guard: Guard, how: &str) {
+        let name = &self.events.inputs[origin.0].label;
+        let label = self.label(via, name);
+        self.add(via, guard, || Message::Written {
+            message: format!("SB0922: `fresh` is broken: `{name}` {how}"),
+            label,
+            note: "return a new secret on every path; a parameter that holds no secret can be named in `plain(..)`",
+        });
+    }
+
+    fn label(&self, via: Via, name: &str) -> String {
+        match self.events.blames[via.0].cause {
+            Cause::Arm => format!("this arm passes `{name}` on"),
+            Cause::Call => format!("this call may keep `{name}` or pass it on"),
+            Cause::Macro => format!("this macro may do anything with `{name}`"),
+            Cause::Write => format!("`{name}` is stored here"),
+            Cause::Literal => format!("this type's own drop code may keep `{name}`"),
+            Cause::Exit | Cause::Await | Cause::Binding => format!("`{name}` leaves here"),
+        }
+    }
+
+    /// The input that a contract names.
+    fn named(&self, clause: &Clause) -> (Origin, &'_ Input) {
+        let label = clause.value.as_ref().map(ToString::to_string);
+        let mut inputs = self.events.inputs.iter().enumerate();
+        let found = inputs.find(|(_, input)| Some(&input.label) == label.as_ref());
+        found
+            .map(|(index, input)| (Origin(index), input))
+            .expect("each named value is an input")
+    }
+
+    fn forwards(&mut self, clause: &Clause) {
+        let origin = self.named(clause).0;
+        for (&via, exit) in &self.events.exits {
+            let note = "return that value itself on every path, and replace no secret in it";
+            self.require_same(clause, origin, &exit.result, via, "the result", note);
+        }
+    }
+
+    fn keeps(&mut self, clause: &Clause) {
+        let events = self.events;
+        let origin = self.named(clause).0;
+        let input = &events.inputs[origin.0];
+        for (&via, exit) in &events.exits {
+            let whole = input
+                .behind
+                .and_then(|root| exit.state.get(root))
+                .cloned()
+                .unwrap_or_default();
+            let value = input
+                .members
+                .iter()
+                .fold(whole, |value, member| value.field(&key_of(member)));
+            let note = "move no secret into it or out of it, and lend it only to functions that promise `keeps`";
+            self.require_same(clause, origin, &value, via, "what it leaves there", note);
+        }
+    }
+
+    fn require_same(
+        &mut self,
+        clause: &Clause,
+        origin: Origin,
+        value: &Value,
+        exit: Via,
+        what: &str,
+        note: &'static str,
+    ) {
+        let name = &self.events.inputs[origin.0].label;
+        let is_lost = Guard::known(value.is_reference());
+        for (identity, via, guard) in value.identities().chain([(Identity::Other, exit, is_lost)]) {
+            let (via, label) = match identity {
+                Identity::Input(same) if same == origin => continue,
+                Identity::Input(other) => {
+                    let arm = value
+                        .owned()
+                        .find(|it| it.0 == other)
+                        .map_or(via, |it| it.1);
+                    (
+                        arm,
+                        format!("this is `{}`", self.events.inputs[other.0].label),
+                    )
+                }
+                _ => (
+                    via,
+                    format!("after this, it is not known to be `{name}` as it came in"),
+                ),
+            };
+            self.add(via.or(exit), guard, || Message::Written {
+                message: format!("SB0923: `{clause}` is broken: {what} may be another owner"),
+                label,
+                note,
+            });
+        }
+    }
+
+    fn retires(&mut self, clause: &Clause) {
+        let events = self.events;
+        let named = &events.inputs[self.named(clause).0.0];
+        let name = &named.label;
+        let parameter = &signature::parameters(self.sig)[named.parameter];
+        let is_generic = named.members.is_empty()
+            && parameter
+                .target
+                .is_some_and(|ty| signature::is_generic(ty, self.sig));
+        if !is_generic {
+            let is_secret = named.site.is(TypeFact::Secret);
+            self.add(named.via, !is_secret, || Message::Written {
+                message: format!("SB0924: `{clause}` cannot be shown: `{name}` is not known to own a secret"),
+                label: "neither a secret type nor a derived one".into(),
+                note: "put `#[derive(SecretBearing)]` on its type, or name the field that holds the secret",
+            });
+            self.add(
+                named.via,
+                is_secret & named.site.is(TypeFact::Loose),
+                || Message::Written {
+                    message: format!(
+                        "SB0924: `{clause}` cannot be shown: dropping `{name}` may not wipe it"
+                    ),
+                    label:
+                        "is or holds a shared handle, a cell, an `on_drop` hook or a generic type"
+                            .into(),
+                    note: "name the field that holds the secret, as in `retires(self.key)`",
+                },
+            );
+        }
+
+        let mut survivors = vec![(events.escaped.clone(), Via::NONE, "may outlive the call")];
+        for (&via, exit) in &events.exits {
+            survivors.push((exit.result.contents(), via, "is returned"));
+            let mut outer: Vec<_> = events
+                .inputs
+                .iter()
+                .filter_map(|input| input.behind)
+                .collect();
+            outer.dedup();
+            let left = outer.into_iter().filter_map(|root| exit.state.get(root));
+            survivors.extend(left.map(|value| (value.contents(), via, "is left behind a `&mut`")));
+        }
+        // What escapes through a call may also come back from it.
+        let mut earlier = Guard::NEVER;
+        for (index, (value, exit, how)) in survivors.iter().enumerate() {
+            let excused = if index == 0 { Guard::NEVER } else { earlier };
+            for (origin, via, guard) in value.owned() {
+                let input = &events.inputs[origin.0];
+                if input.parameter != named.parameter || !input.members.starts_with(&named.members)
+                {
+                    continue;
+                }
+                earlier |= guard & Guard::known(index == 0);
+                let label = match via {
+                    Via::NONE if *how != "is returned" => {
+                        format!("`{name}` is still live when the function ends here")
+                    }
+                    _ => self.label(via.or(*exit), name),
+                };
+                self.add(via.or(*exit), guard & !excused, || Message::Written {
+                    message: format!("SB0924: `{clause}` is broken: `{name}` {how}"),
+                    label,
+                    note: "on every path let it drop, call `retire`, or hand it to a function that promises `retires`",
+                });
+            }
+        }
+    }
+
+    fn no_declassify(&mut self) {
+        for (&via, call) in &self.events.handoffs {
+            self.add(via, call.has_secret & !call.is_discreet, || {
+                Message::Fixed("Declassifies")
+            });
+        }
+    }
+
+    fn no_secret_across_await(&mut self) {
+        for (&via, holders) in &self.events.suspensions {
+            let is_macro = self.events.blames[via.0].cause == Cause::Macro;
+            for (name, guard) in holders {
+                let holder = name
+                    .as_ref()
+                    .map_or("a temporary or an argument".into(), |name| {
+                        format!("`{name}`")
+                    });
+                self.add(via, *guard, || Message::Written {
+                    message: format!(
+                        "SB0926: `no_secret_across_await` is broken: {holder} owns a live secret"
+                    ),
+                    label: if is_macro {
+                        "this macro may hide an `.await`"
+                    } else {
+                        "the task may be suspended here"
+                    }
+                    .into(),
+                    note: "retire the secret before this point, or make it afterwards",
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Ownership facts about types, and contracts on functions that the compiler checks.
+//!
+//! ```
+//! use secretbuf::SecretBuf;
+//! use secretbuf::ownership::{assert_ownership, explain, ownership};
+//!
+//! assert_ownership!(SecretBuf: secret, !Send);
+//!
+//! #[ownership(fresh, retires(old), no_declassify)]
+//! fn next_key(old: SecretBuf) -> SecretBuf {
+//!     let mut new = SecretBuf::zeroed(old.len());
+//!     old.with_secret(|old| new.with_secret_mut(|new| step(old, new)));
+//!     new
+//! }
+//! # fn step(old: &[u8], new: &mut [u8]) { new.copy_from_slice(old) }
+//!
+//! println!("{}", explain!(next_key));
+//! ```
+
+#![forbid(unsafe_code)]
+
+use crate::{InputError, InputErrorKind, LengthError, SlotOccupied, StorageError};
+use ownership_lints::functions::Inert;
+pub use ownership_lints::{Class, DropStyle, Explanation, Facts, Field, Ownership, facts_of};
+#[cfg(feature = "derive")]
+pub use secretbuf_derive::{assert_ownership, explain, ownership};
+
+/// What generated code calls. Not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use ownership_lints::functions::*;
+
+    pub mod lookups {
+        pub use crate::bearing::support::GeneratedMethods as _;
+        pub use ownership_lints::functions::lookups::*;
+    }
+}
+
+impl Inert for InputError {}
+impl Inert for InputErrorKind {}
+impl Inert for LengthError {}
+impl Inert for SlotOccupied {}
+impl Inert for StorageError {}
