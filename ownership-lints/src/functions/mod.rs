@@ -24,7 +24,7 @@ pub use callee::{Pointer, callable, receiver, residual, same_item, settle};
 pub use claims::drops;
 pub use inert::Inert;
 pub use shape::{denied, shape, thorough};
-pub use std_table::{text, vec, vec_of};
+pub use std_table::{process, text, vec, vec_of};
 pub use summary::{Call, Calling, Deferred, Immediate, NoSummary, Summary};
 
 pub use crate::__std_function as std_function;

@@ -113,6 +113,12 @@ macro_rules! __std_function {
     ($own:ident swap $callee:ident) => {
         $crate::__std_function!(@ $own $callee, ::core::mem::swap, [&mut], $own::role::Swapped, $own::role::Swapped)
     };
+    ($own:ident exit $callee:ident) => {
+        $own::same_item($callee, $own::process::exit, $own::Ty::<()>::NEW, $own::process::ENDS).answer()
+    };
+    ($own:ident abort $callee:ident) => {
+        $own::same_item($callee, $own::process::abort, $own::Ty::<()>::NEW, $own::process::ENDS).answer()
+    };
     ($own:ident $other:ident $callee:ident) => {
         $own::never::<$own::NoSummary>()
     };
@@ -124,6 +130,19 @@ macro_rules! __std_function {
         >>::NEW;
         $own::same_item($callee, entry, argument, facts).answer()
     }};
+}
+
+/// The functions that end the process, and so return no secret.
+pub mod process {
+    use super::{Consumed, No, Simple};
+    use crate::functions::Ty;
+    #[cfg(feature = "std")]
+    pub use std::process::{abort, exit};
+    #[cfg(not(feature = "std"))]
+    pub use {super::text as abort, super::text as exit};
+
+    /// Their summary.
+    pub const ENDS: Ty<Simple<Consumed<No>>> = Ty::NEW;
 }
 
 /// Stands for `vec![a, b]`.

@@ -1,9 +1,9 @@
 //! Writes the code with which the compiler evaluates guards and reports findings.
 //!
-//! Each answer is a value of type `Yes` or `No`, and each decision a call of `pick`.
+//! Each answer is a value of type `Yes` or `No`, and each gate a call of `pick`.
 
 use super::checks::{Finding, Message};
-use super::guard::Guard;
+use super::guard::{Gate, Guard};
 use super::questions::{
     CallFact, Callee, Question, RoleFact, Site, Sites, Subject, Timing, TypeFact,
 };
@@ -36,7 +36,8 @@ pub(super) struct Answers<'s> {
     /// Statements, to follow the shadow.
     pub code: TokenStream,
     defined: BTreeSet<Ident>,
-    decided: BTreeMap<Guard, Ident>,
+    /// By gate: whether its variable holds the negation.
+    gates: BTreeMap<usize, bool>,
     messages: BTreeMap<Message, Ident>,
     companions: BTreeSet<Ident>,
 }
@@ -48,7 +49,7 @@ impl<'s> Answers<'s> {
             slots: BTreeSet::new(),
             code: TokenStream::new(),
             defined: BTreeSet::new(),
-            decided: BTreeMap::new(),
+            gates: BTreeMap::new(),
             messages: BTreeMap::new(),
             companions: BTreeSet::new(),
         };
@@ -68,7 +69,11 @@ impl<'s> Answers<'s> {
     }
 
     fn report(&mut self, finding: &Finding) {
-        let (answer, message) = (self.guard(finding.guard), self.message(&finding.message));
+        let (mut answer, is_negated) = self.guard(finding.guard);
+        if is_negated {
+            answer.extend(quote!(.pick(__own::No, __own::Yes)));
+        }
+        let message = self.message(&finding.message);
         let (first, last) = finding.ends;
         let (start, end) = (quote_spanned!(first=> (#answer)), quote_spanned!(last=> ()));
         self.code
@@ -96,33 +101,37 @@ impl<'s> Answers<'s> {
             self.code.extend(quote! {
                 #[diagnostic::on_unimplemented(message = #message, label = #label, note = #note)]
                 trait #name {}
+ #[diagnostic::do_not_recommend]
+ impl #name for __own::No {}
             });
             name
         });
         quote!(#name)
     }
 
-    fn guard(&mut self, guard: Guard) -> TokenStream {
-        let Some((question, decision)) = guard.decision() else {
-            return if guard.is_possible() {
-                quote!(__own::Yes)
-            } else {
-                quote!(__own::No)
-            };
+    /// An expression for `guard` or, if the flag is set, for its negation.
+    fn guard(&mut self, guard: Guard) -> (TokenStream, bool) {
+        let (answer, is_negated) = match guard.gate() {
+            Gate::Ask(question) => (self.question(question), false),
+            Gate::Both(left, right) => {
+                let name = format_ident!("__gate_{}", guard.index());
+                if !self.gates.contains_key(&guard.index()) {
+                    let (pick, is_negated) = match (self.guard(left), self.guard(right)) {
+                        ((a, false), (b, false)) => (quote!(#a.pick(#b, __own::No)), false),
+                        ((a, true), (b, false)) | ((b, false), (a, true)) => {
+                            (quote!(#a.pick(__own::No, #b)), false)
+                        }
+                        ((a, true), (b, true)) => (quote!(#a.pick(__own::Yes, #b)), true),
+                    };
+                    self.code.extend(quote!(let #name = #pick;));
+                    self.gates.insert(guard.index(), is_negated);
+                }
+                (quote!(#name), self.gates[&guard.index()])
+            }
+            Gate::Never => (quote!(__own::No), false),
+            Gate::Carried(_) => unreachable!("findings are unrolled"),
         };
-        if let Some(name) = self.decided.get(&guard) {
-            return quote!(#name);
-        }
-        let answer = self.question(question);
-        if (decision.yes, decision.no) == (Guard::ALWAYS, Guard::NEVER) {
-            return answer;
-        }
-        let (yes, no) = (self.guard(decision.yes), self.guard(decision.no));
-        let name = format_ident!("__guard_{}", self.decided.len());
-        self.code
-            .extend(quote!(let #name = #answer.pick(#yes, #no);));
-        self.decided.insert(guard, name.clone());
-        quote!(#name)
+        (answer, is_negated != guard.is_negated())
     }
 
     /// A variable that holds `value`, which is worked out once.

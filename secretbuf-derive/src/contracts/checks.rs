@@ -4,7 +4,7 @@ use super::attribute::{Attribute, Clause, Word};
 use super::flow::events::{Cause, Events, Input};
 use super::flow::key_of;
 use super::flow::value::{Fact, Identity, Origin, Value, Via};
-use super::guard::Guard;
+use super::guard::{Guard, Unroller};
 use super::questions::TypeFact;
 use super::signature;
 use crate::tokens;
@@ -41,6 +41,7 @@ pub(super) fn findings(
         events,
         found: Vec::new(),
         reported: BTreeMap::new(),
+        unroller: Unroller::default(),
         findings: Vec::new(),
     };
     checks.every_body(attribute);
@@ -66,6 +67,7 @@ struct Checks<'e> {
     found: Vec<(Via, Message, Guard)>,
     /// When each place already has an error. One mistake gets one.
     reported: BTreeMap<Via, Guard>,
+    unroller: Unroller,
     findings: Vec<Finding>,
 }
 
@@ -87,7 +89,7 @@ impl Checks<'_> {
     fn report(&mut self) {
         for (via, message, guard) in self.found.drain(..) {
             let reported = self.reported.entry(via).or_default();
-            let guard = guard & !*reported;
+            let guard = self.unroller.unroll(guard) & !*reported;
             *reported |= guard;
             if guard.is_possible() {
                 let ends = tokens::ends(self.events.blames[via.0].tokens);
@@ -134,19 +136,20 @@ impl Checks<'_> {
                 for (origin, via, guard) in node.owned() {
                     self.passes_through(origin, via.or(exit_via), guard, "reaches the result");
                 }
-                for (target, _) in exit.state.reach(&node.without_fields()) {
-                    let seen = exit.state.read(&target).contents();
-                    let is_secret = target.guard & seen.guard_of(&Fact::Secret);
+                for (fact, _, guard) in exit.state.argument(node.without_fields()).own.facts() {
+                    let Fact::Borrows(origin) = *fact else {
+                        continue;
+                    };
+                    let site = events.inputs[origin.0].site;
+                    let is_secret = *guard & site.is(TypeFact::Secret);
                     // A second handle to a shared secret can be made through a `&`.
-                    may_be_old |= is_secret & seen.guard_of(&Fact::Loose);
-                    for (origin, _, guard) in seen.owned().filter(|_| may_borrow) {
-                        self.passes_through(
-                            origin,
-                            exit_via,
-                            guard & is_secret,
-                            "is borrowed by the result",
-                        );
-                    }
+                    may_be_old |= is_secret & site.is(TypeFact::Loose);
+                    self.passes_through(
+                        origin,
+                        exit_via,
+                        is_secret & Guard::known(may_borrow),
+                        "is borrowed by the result",
+                    );
                 }
                 let unaccounted = node.facts().iter().filter(|it| it.0 == Fact::Unaccounted);
                 doubts.extend(

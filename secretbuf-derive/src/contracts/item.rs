@@ -1,6 +1,7 @@
 //! Applies `#[ownership]` to a function or to each method of an impl block.
 
 use super::attribute::{Attribute, Clause, Word};
+use super::guard::Guard;
 use super::publish::Summary;
 use super::signature::{self, Body, Function, Passing};
 use super::{answers, checks, desugar, flow, shadow};
@@ -181,14 +182,16 @@ fn check(
     if errors.len() > earlier_errors {
         return Checked::default();
     }
-    let Some((events, sites)) = flow::analyse(attribute, sig, &copy) else {
+    let analysed = flow::analyse(attribute, sig, &copy);
+    let found =
+        analysed.map(|(events, sites)| (checks::findings(attribute, sig, &events), events, sites));
+    let Some((findings, events, sites)) = found.filter(|_| !Guard::overflowed()) else {
         errors.at(
             &sig.ident,
             "SB0928: this function is too tangled for `#[ownership]` to follow; split it",
         );
         return Checked::default();
     };
-    let findings = checks::findings(attribute, sig, &events);
     let mut checked = Checked {
         captured: events.captured,
         ..Checked::default()

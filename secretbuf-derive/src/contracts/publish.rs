@@ -164,7 +164,7 @@ impl<'a> Summary<'a> {
         let call = can_call.then(|| {
             quote! {
                 #(let #types = #own::Ty::NEW;)*
-                let _ = async || { #own::tie(#result, #callee(#(#own::value(#arguments)),*) #wait); };
+                let _ = async || { let _ = #own::tie(#result, #callee(#(#own::value(#arguments)),*) #wait); };
             }
         });
         let entry = |name: String, ty: &Ident, passing: &str, promises: Vec<String>| {

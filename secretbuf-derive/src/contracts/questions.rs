@@ -168,9 +168,6 @@ impl Sites {
 }
 
 impl Site {
-    /// The type behind a shared reference, of which nothing is asked.
-    pub const UNASKED: Self = Self(u32::MAX);
-
     pub fn is(self, fact: TypeFact) -> Guard {
         Guard::ask(Question::Type(self, fact))
     }

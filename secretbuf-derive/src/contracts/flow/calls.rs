@@ -1,7 +1,8 @@
 //! Works out what a call calls, and what its arguments are.
 
 use super::Flow;
-use super::effects::Callee;
+use super::callee::Callee;
+use super::effects::Call;
 use super::events::Cause;
 use super::expressions::composed;
 use super::patterns::{is_capitalized, outcome_key};
@@ -81,6 +82,12 @@ fn is_c_type(name: &Ident) -> bool {
     name.starts_with("c_") || name.ends_with("_t")
 }
 
+/// A guess that decides only how closely a `&mut` in the result is followed.
+fn looks_like_accessor(method: &Ident) -> bool {
+    let name = method.to_string();
+    name.ends_with("_mut") && name.matches('_').count() == 1
+}
+
 fn timing(awaited: Option<Via>, arguments: &[Value]) -> Timing {
     match (awaited, arguments.last().and_then(Value::closure)) {
         (Some(_), _) => Timing::Awaited,
@@ -128,7 +135,12 @@ impl<'a> Flow<'a> {
                 };
             }
             PathKind::Constructor => {
-                return self.finish(Callee::Unknown, arguments, whole, via, awaited);
+                return self.finish(
+                    Call::new(Callee::Unknown, None, via),
+                    arguments,
+                    whole,
+                    awaited,
+                );
             }
             PathKind::Other => questions::Callee::Other { arity },
             PathKind::Free => questions::Callee::Free { arity },
@@ -156,7 +168,7 @@ impl<'a> Flow<'a> {
         let subject = Subject::Callee(callee, timing(awaited, &arguments));
         let site = self.sites.at(Node::of(call), Aspect::Callee, subject);
         let callee = Callee::Asked(site);
-        let value = self.finish(callee, arguments, whole, via, awaited);
+        let value = self.finish(Call::new(callee, None, via), arguments, whole, awaited);
         if may_be_foreign && (1..=16).contains(&arity) {
             self.note_foreign(
                 via,
@@ -179,7 +191,7 @@ impl<'a> Flow<'a> {
             (Some(node), None) => Callee::Closure(node),
             _ => Callee::Unknown,
         };
-        let value = self.finish(callee, arguments, whole, via, awaited);
+        let value = self.finish(Call::new(callee, None, via), arguments, whole, awaited);
         self.note_foreign(
             via,
             Guard::known(self.in_unsafe && callee == Callee::Unknown),
@@ -197,6 +209,13 @@ impl<'a> Flow<'a> {
         let targets = self.place(&call.receiver);
         let mut arguments = self.operands(&call.args);
         let timing = timing(awaited, &arguments);
+        let wraps_reference = |value: Value| {
+            !value.is_reference() && value.contents().pointers().any(|it| it.0.mutable)
+        };
+        let is_accessor = looks_like_accessor(&call.method)
+            || targets
+                .iter()
+                .any(|it| wraps_reference(self.state.read(it)));
         let (callee, receiver) = self.receiver(
             Node::of(call),
             &call.receiver,
@@ -206,10 +225,24 @@ impl<'a> Flow<'a> {
         );
         arguments.insert(0, receiver);
         let callee = match (callee, arguments.len()) {
-            (Callee::Asked(site), 2) => Callee::MayTellOutcomes(site),
+            (Callee::Asked(site), 2) => {
+                let error = Subject::Residual(self.sites.type_of(&*call.receiver));
+                Callee::MayTellOutcomes(
+                    site,
+                    self.sites.at(Node::of(call), Aspect::Residual, error),
+                )
+            }
             _ => callee,
         };
-        let value = self.finish(callee, arguments, whole, via, awaited);
+        let value = self.finish(
+            Call {
+                is_accessor,
+                ..Call::new(callee, None, via)
+            },
+            arguments,
+            whole,
+            awaited,
+        );
         self.note_foreign(
             via,
             Guard::known(self.in_unsafe) & !callee.is(CallFact::Known),
@@ -232,8 +265,14 @@ impl<'a> Flow<'a> {
             Aspect::Callee,
             Subject::Callee(method, Timing::Now),
         );
-        self.apply(Callee::Asked(callee), vec![value], None, via)
-            .flattened()
+        self.apply(
+            &Call {
+                is_accessor: true,
+                ..Call::new(Callee::Asked(callee), None, via)
+            },
+            vec![value],
+        )
+        .flattened()
     }
 
     /// The summary says whether the method takes its receiver or borrows it.
@@ -263,27 +302,26 @@ impl<'a> Flow<'a> {
     pub(super) fn await_value(&mut self, whole: &'a Expr, it: &'a ExprAwait) -> Value {
         let (future, via) = (self.expr(&it.base), self.via(&it.await_token, Cause::Await));
         let callee = future.closure().map_or(Callee::Unknown, Callee::Closure);
-        self.finish(callee, vec![future], whole, via, Some(via))
+        self.finish(Call::new(callee, None, via), vec![future], whole, Some(via))
     }
 
     fn finish(
         &mut self,
-        callee: Callee,
+        mut call: Call,
         arguments: Vec<Value>,
         whole: &'a Expr,
-        via: Via,
         awaited: Option<Via>,
     ) -> Value {
         if let Some(awaited) = awaited {
             // An async block's own suspension points have been checked with its body.
             let held = arguments
                 .iter()
-                .filter(|_| !matches!(callee, Callee::Closure(_)));
+                .filter(|_| !matches!(call.callee, Callee::Closure(_)));
             let held = held.map(|argument| argument.contents().guard_of(&Fact::Secret));
             self.suspend(awaited, held.fold(Guard::NEVER, |any, guard| any | guard));
         }
-        let result = self.sites.type_of(whole);
-        self.apply(callee, arguments, Some(result), via)
+        call.result = Some(self.sites.type_of(whole));
+        self.apply(&call, arguments)
     }
 
     fn note_foreign(&mut self, via: Via, guard: Guard) {

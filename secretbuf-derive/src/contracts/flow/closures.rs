@@ -3,19 +3,20 @@
 //! A body is followed where it is written, as a loop that may run any number of times. What it
 //! borrows cannot be changed by other code until its last call, so that order loses nothing.
 
+use super::arguments::shown;
+use super::carried::Route;
 use super::control::Position;
 use super::state::{State, Target};
-use super::value::{Aim, Fact, Identity, MAX_DEPTH, Pointer, Root, Value, Via};
+use super::value::{Aim, Fact, Identity, Root, Value, Via};
 use super::{Flow, Frame};
 use crate::contracts::guard::Guard;
-use crate::contracts::questions::{Node, Site};
+use crate::contracts::questions::Node;
 use std::collections::BTreeMap;
 use syn::{ExprAsync, ExprClosure};
 
 #[derive(Default)]
 pub struct Closure {
-    /// All that each parameter is given, by any call.
-    inputs: Vec<Value>,
+    arity: usize,
     pub result: Value,
     /// The outer variables that it uses, and whether it names one as a whole.
     captures: BTreeMap<Root, bool>,
@@ -26,14 +27,16 @@ pub struct Closure {
 impl<'a> Flow<'a> {
     pub(super) fn closure(&mut self, closure: &'a ExprClosure) -> Value {
         let node = Node::of(closure);
-        let known = self.closures.entry(node).or_default();
-        known.inputs.resize(closure.inputs.len(), Value::plain());
-        let inputs = known.inputs.clone();
+        self.closures.entry(node).or_default().arity = closure.inputs.len();
         let is_async = closure.asyncness.is_some();
         let value = self.body(node, closure.capture.is_some(), is_async, |flow| {
-            for (pat, input) in closure.inputs.iter().zip(&inputs) {
+            for (index, pat) in closure.inputs.iter().enumerate() {
                 let root = flow.root(node, None);
-                flow.state.set(root, input.clone());
+                let given = flow.carried.get(Route::Call(node, index));
+                flow.state.set(
+                    root,
+                    given.map_or_else(Value::plain, |given| given.join(&Value::plain())),
+                );
                 // Not the whole of a variable, so that each name gets the facts of its type.
                 flow.bind(
                     pat,
@@ -60,17 +63,9 @@ impl<'a> Flow<'a> {
 
     /// Adds to what one parameter of a closure, or with `None` each, may be given.
     pub(super) fn give(&mut self, node: Node, parameter: Option<usize>, value: &Value) {
-        let inputs = &mut self
-            .closures
-            .get_mut(&node)
-            .expect("it has been seen")
-            .inputs;
-        for (index, input) in inputs.iter_mut().enumerate() {
+        for index in 0..self.closures[&node].arity {
             if parameter.is_none_or(|wanted| wanted == index) {
-                let mut joined = input.join(value);
-                joined.trim(MAX_DEPTH);
-                self.closure_inputs_grew |= joined != *input;
-                *input = joined;
+                self.carried.add(Route::Call(node, index), value);
             }
         }
     }
@@ -80,11 +75,11 @@ impl<'a> Flow<'a> {
         node: Node,
         is_move: bool,
         is_async: bool,
-        mut run: impl FnMut(&mut Self) -> Value,
+        run: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
         let before = self.state.clone();
         let mut result = Value::default();
-        self.repeat(None, |flow| {
+        self.repeat(node, None, |flow| {
             flow.may_break(flow.state.clone());
             flow.frames.push(Frame {
                 is_async,
@@ -96,12 +91,12 @@ impl<'a> Flow<'a> {
                 captures: flow.closures[&node].captures.clone(),
                 ..Frame::default()
             });
-            let rest = flow.as_statement(|flow| flow.scoped(&mut run));
+            let rest = flow.as_statement(|flow| flow.scoped(run));
             flow.exit(rest, Via::NONE);
             let frame = flow.frames.pop().expect("it was just pushed");
             let closure = flow.closures.get_mut(&node).expect("it has been seen");
             // An `.await` in it must know of the captures that come after it.
-            flow.closure_inputs_grew |= is_async && closure.captures != frame.captures;
+            flow.captures_grew |= is_async && closure.captures != frame.captures;
             closure.captures = frame.captures;
             result = frame.result;
             if frame.at_exit.is_reachable {
@@ -147,26 +142,12 @@ impl<'a> Flow<'a> {
             new.contents().guard_of(&Fact::Vacant) & !old.contents().guard_of(&Fact::Vacant);
         let moves = Guard::known(is_move) | is_vacated;
         // The body's writes have been applied, so the references that it keeps need only be read.
-        let contents = old.contents().without(&Fact::Vacant, Guard::ALWAYS);
-        for (fact, via, guard) in contents.facts() {
-            match fact {
-                Fact::Points(pointer) => {
-                    let pointer = Pointer {
-                        mutable: false,
-                        ..pointer.clone()
-                    };
-                    closure.add(Fact::Points(pointer), *via, *guard);
-                }
-                _ => closure.add(fact.clone(), *via, *guard & moves),
-            }
-        }
-        if !is_move && !old.is_reference() {
-            let inside = Target {
-                aim: Aim::Within,
-                ..target.clone()
-            };
-            closure.add(inside.pointer(false, Site::UNASKED), Via::NONE, !moves);
-        }
+        let contents = before
+            .argument(old)
+            .own
+            .without(&Fact::Vacant, Guard::ALWAYS);
+        closure.add_all(&contents, moves);
+        closure.add_all(&shown(&contents), !moves);
         self.state
             .vacate(&target, Guard::known(is_move && as_a_whole));
         moves

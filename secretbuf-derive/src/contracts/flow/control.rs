@@ -1,12 +1,14 @@
 //! Blocks, branches, loops, and the ways out of them.
 
+use super::Flow;
+use super::carried::Route;
 use super::events::{Cause, Exit};
 use super::patterns::is_binding;
 use super::places::ungrouped;
 use super::state::State;
-use super::value::{Fact, Identity, Value, Via};
-use super::{Flow, MAX_PASSES};
+use super::value::{Fact, Identity, Root, Value, Via};
 use crate::contracts::guard::Guard;
+use crate::contracts::questions::Node;
 use syn::{BinOp, Block, Expr, ExprForLoop, ExprIf, ExprMatch, Label, Lifetime, Local, Pat, Stmt};
 
 /// Where a value goes. Each arm is kept apart, so that an error can point at the one at fault.
@@ -82,7 +84,7 @@ impl<'a> Flow<'a> {
         let (variables, temporaries) = (self.variables.len(), self.temporaries.len());
         match (&local.init, &local.pat) {
             (None, pat) => {
-                let unset = self.root(super::Node::of(local), None);
+                let unset = self.root(Node::of(local), None);
                 self.state.set(unset, Value::plain());
                 self.temporaries.push(unset);
                 self.bind(pat, vec![super::state::Target::of(unset)]);
@@ -196,31 +198,37 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// Repeats `pass` until the state at its start no longer changes. Returns what `break` gives.
+    /// Follows `body` as a loop, from any state in which it may start. Returns what `break` gives.
     pub(super) fn repeat(
         &mut self,
+        node: Node,
         label: Option<&'a Label>,
-        mut pass: impl FnMut(&mut Self),
+        body: impl FnOnce(&mut Self),
     ) -> Value {
-        let mut head = self.state.clone();
-        for _ in 0..MAX_PASSES {
-            let done = self.breakable(label, true, |flow| {
-                flow.as_statement(|flow| flow.scoped(&mut pass));
-            });
-            let mut next = head.clone();
-            next.join(&self.state);
-            next.join(&done.at_continue);
-            next.leave_to(&head);
-            if next == head || Guard::overflowed() {
-                self.become_(done.at_break);
-                self.state.leave_to(&head);
-                return done.value;
+        let route = |root: Root| Route::Loop(node, root.0);
+        for (root, on_entry) in self.state.clone().roots() {
+            if let Some(carried) = self.carried.get(route(root)) {
+                self.state.set(root, on_entry.join(carried));
             }
-            head = next;
-            self.state = head.clone();
         }
-        self.is_tangled = true;
-        Value::default()
+        let head = self.state.clone();
+        let done = self.breakable(label, true, |flow| {
+            flow.as_statement(|flow| flow.scoped(body))
+        });
+        self.state.join(&done.at_continue);
+        for (root, at_head) in head.roots().filter(|_| self.state.is_reachable) {
+            let is_carried = self.carried.get(route(root)).is_some();
+            if let Some(value) = self
+                .state
+                .get(root)
+                .filter(|&value| is_carried || value != at_head)
+            {
+                self.carried.add(route(root), value);
+            }
+        }
+        self.become_(done.at_break);
+        self.state.leave_to(&head);
+        done.value
     }
 
     fn breakable(
@@ -257,7 +265,7 @@ impl<'a> Flow<'a> {
         test: &'a Expr,
         body: &'a Block,
     ) -> Value {
-        self.repeat(label, |flow| {
+        self.repeat(Node::of(body), label, |flow| {
             let otherwise = flow.condition(test);
             flow.may_break(otherwise);
             flow.block(body, Position::Operand);
@@ -269,7 +277,7 @@ impl<'a> Flow<'a> {
             let elements = flow.iterate(whole, &it.expr);
             let mut targets = flow.temporary(whole, elements);
             targets[0].step(None);
-            flow.repeat(it.label.as_ref(), |flow| {
+            flow.repeat(Node::of(&it.body), it.label.as_ref(), |flow| {
                 flow.may_break(flow.state.clone());
                 flow.bind(&it.pat, targets.clone());
                 flow.block(&it.body, Position::Operand);

@@ -1,138 +1,94 @@
 //! What a call does to its arguments and gives back, by the callee's summary.
+//!
+//! A reference that passes through a call is not followed, since each call could then reach every
+//! variable. A `&` becomes a view. What is behind a `&mut` counts as lost from sight.
 
 use super::Flow;
+use super::arguments::{Argument, anonymous};
+use super::callee::Callee;
 use super::events::Handoff;
 use super::state::Target;
-use super::value::{Aim, Fact, Identity, Key, OTHER, Pointer, Value, Via};
+use super::value::{Aim, Fact, Key, OTHER, Value, Via};
 use crate::contracts::guard::Guard;
-use crate::contracts::publish::MAX_ROLES;
-use crate::contracts::questions::{CallFact, Node, Question, RoleFact, Site, TypeFact};
+use crate::contracts::questions::RoleFact::*;
+use crate::contracts::questions::{CallFact, Site, TypeFact};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Callee {
-    /// The compiler finds its summary, if it has one.
-    Asked(Site),
-    /// The same, for a method with one argument, such as `ok_or` or `map_err`.
-    MayTellOutcomes(Site),
-    /// A closure or an async block of this function. It is its own first argument.
-    Closure(Node),
-    Unknown,
+pub struct Call {
+    pub callee: Callee,
+    /// The type of the result.
+    pub result: Option<Site>,
+    pub via: Via,
+    /// The references in the first argument are followed into the result after all.
+    pub is_accessor: bool,
 }
 
-impl Callee {
-    pub fn is(self, fact: CallFact) -> Guard {
-        match self {
-            Self::Asked(site) | Self::MayTellOutcomes(site) => {
-                Guard::ask(Question::Call(site, fact))
-            }
-            Self::Closure(_) => Guard::ALWAYS,
-            Self::Unknown => Guard::NEVER,
+impl Call {
+    pub const fn new(callee: Callee, result: Option<Site>, via: Via) -> Self {
+        Self {
+            callee,
+            result,
+            via,
+            is_accessor: false,
         }
     }
 
-    pub fn role(self, index: usize, fact: RoleFact) -> Guard {
-        use RoleFact::*;
-
-        match self {
-            Self::Asked(_) if matches!(fact, Succeeds | Passed) && index > 0 => Guard::NEVER,
-            Self::Asked(site) | Self::MayTellOutcomes(site) if index < MAX_ROLES => {
-                Guard::ask(Question::Role(site, index, fact))
+    /// When a `&mut` in this argument goes on to where it is not followed.
+    fn loses(&self, index: usize) -> Guard {
+        let role = |fact| self.callee.role(index, fact);
+        let is_returned = match self.result {
+            _ if self.is_accessor && index == 0 => Guard::NEVER,
+            Some(result) => role(Carried) & result.matters(),
+            None => role(Carried),
+        };
+        match self.callee {
+            Callee::Closure(_) | Callee::Unknown => Guard::NEVER,
+            Callee::Asked(_) => (is_returned | role(Stored)) & !role(Emptied),
+            Callee::MayTellOutcomes(..) => {
+                (is_returned | role(Stored) | role(Passed)) & !role(Emptied)
             }
-            // The body has been followed with these arguments, but not what it writes through them.
-            Self::Closure(_) if index == 0 => {
-                Guard::known(matches!(fact, Called | Forwarded | Stored))
-            }
-            Self::Closure(_) => Guard::known(matches!(fact, Stored | Filled | Invents)),
-            _ => Guard::known(matches!(
-                fact,
-                Carried | Escapes | Stored | Filled | Invents
-            )),
         }
-    }
-}
-
-/// An argument, and all that the callee can reach through it.
-struct Argument {
-    value: Value,
-    /// What the value holds, its references included.
-    own: Value,
-    places: Vec<(Target, Site)>,
-    /// What is behind its `&mut` references.
-    behind: Value,
-}
-
-impl Argument {
-    /// All that the callee could move.
-    fn movable(&self) -> Value {
-        let mut all = self.own.clone();
-        all.add_all(&self.behind, Guard::ALWAYS);
-        all
     }
 }
 
 impl Flow<'_> {
-    /// Returns the call's result, which has the type `site`.
-    pub(super) fn apply(
-        &mut self,
-        callee: Callee,
-        values: Vec<Value>,
-        site: Option<Site>,
-        via: Via,
-    ) -> Value {
-        let arguments: Vec<Argument> = values.into_iter().map(|it| self.argument(it)).collect();
-        self.note_handoff(callee, &arguments, via);
+    /// Returns the call's result.
+    pub(super) fn apply(&mut self, call: &Call, values: Vec<Value>) -> Value {
+        let arguments: Vec<Argument> = values
+            .into_iter()
+            .map(|it| self.state.argument(it))
+            .collect();
+        self.note_handoff(call, &arguments);
         for (index, argument) in arguments.iter().enumerate() {
-            let movable = argument.movable();
-            if !movable.facts().is_empty() {
-                self.escape(&movable, via, callee.role(index, RoleFact::Escapes));
+            let escapes = call.callee.role(index, Escapes);
+            self.escape(&argument.own, call.via, escapes);
+            if !argument.places.is_empty() {
+                self.escape(&argument.behind, call.via, escapes | call.loses(index));
             }
         }
-        let returned = self.call_closures(callee, &arguments, via);
-        let result = self.result(callee, &arguments, returned, site, via);
+        let returned = self.call_closures(call, &arguments);
+        let result = self.result(call, &arguments, returned);
         for index in 0..arguments.len() {
-            self.write_behind(callee, &arguments, index, via);
+            self.write_behind(call, &arguments, index);
         }
         result
     }
 
-    fn argument(&self, value: Value) -> Argument {
-        let (own, places) = (value.contents(), self.state.reach(&value));
-        let mut behind = Value::default();
-        for (target, _) in places.iter().filter(|(target, _)| target.mutable) {
-            behind.add_all(&self.state.read(target).contents(), target.guard);
-        }
-        let behind = behind.without(&Fact::Vacant, Guard::ALWAYS);
-        Argument {
-            value,
-            own,
-            places,
-            behind,
-        }
-    }
-
-    /// All that can be read through `argument`.
-    fn visible(&self, argument: &Argument) -> Value {
-        let mut all = argument.own.clone();
-        for (target, _) in &argument.places {
-            all.add_all(&self.state.read(target).contents(), target.guard);
-        }
-        all
-    }
-
-    fn note_handoff(&mut self, callee: Callee, arguments: &[Argument], via: Via) {
+    fn note_handoff(&mut self, call: &Call, arguments: &[Argument]) {
+        let reaches_secret = |own: &Value| own.guard_of(&Fact::Secret) | own.guard_of(&Fact::View);
         let mut has_secret = Guard::NEVER;
         for argument in arguments {
             // A closure gives no access to what it captures, only to what it returns.
-            let seen = match argument.value.closure() {
-                Some(node) => self.visible(&self.argument(self.closures[&node].result.clone())),
-                None => self.visible(argument),
+            has_secret |= match argument.value.closure() {
+                Some(node) => {
+                    reaches_secret(&self.state.argument(self.closures[&node].result.clone()).own)
+                }
+                None => reaches_secret(&argument.own),
             };
-            has_secret |= seen.guard_of(&Fact::Secret) | seen.guard_of(&Fact::View);
         }
         if self.state.is_reachable && has_secret.is_possible() {
-            let (is_discreet, is_foreign) = (callee.is(CallFact::Discreet), Guard::NEVER);
+            let (is_discreet, is_foreign) = (call.callee.is(CallFact::Discreet), Guard::NEVER);
             self.events.handoffs.insert(
-                via,
+                call.via,
                 Handoff {
                     has_secret,
                     is_discreet,
@@ -143,12 +99,17 @@ impl Flow<'_> {
     }
 
     /// Tells each closure among the arguments what it may be given. Returns what the called one gives.
-    fn call_closures(
-        &mut self,
-        callee: Callee,
-        arguments: &[Argument],
-        via: Via,
-    ) -> Option<(usize, Value)> {
+    fn call_closures(&mut self, call: &Call, arguments: &[Argument]) -> Option<(usize, Value)> {
+        let (callee, via) = (call.callee, call.via);
+        for (index, argument) in arguments.iter().enumerate() {
+            for (fact, _, guard) in argument.own.facts() {
+                if let Fact::Holds(node) = *fact {
+                    // Code that is not known to call it with its other arguments may give it anything.
+                    let is_unseen = *guard & !callee.role(index, Called);
+                    self.give(node, None, &Value::of(Fact::Unaccounted, via, is_unseen));
+                }
+            }
+        }
         let index = if matches!(callee, Callee::Closure(_)) {
             0
         } else {
@@ -158,98 +119,102 @@ impl Flow<'_> {
             .value
             .closure()
             .filter(|_| callee != Callee::Unknown);
-        for (at, argument) in arguments.iter().enumerate() {
-            for (fact, _, guard) in self.visible(argument).facts() {
-                let Fact::Holds(node) = *fact else { continue };
-                // Code that may keep the closure may also call it, with anything.
-                let unaccounted =
-                    Value::of(Fact::Unaccounted, via, *guard & !callee.is(CallFact::Known));
-                let escapes = *guard & callee.role(at, RoleFact::Escapes);
+        match (callee, called) {
+            (Callee::Closure(node), _) => {
+                for (at, argument) in arguments[1..].iter().enumerate() {
+                    self.give(
+                        node,
+                        Some(at),
+                        &anonymous(&self.state.unpointed(&argument.value)),
+                    );
+                }
+            }
+            (Callee::MayTellOutcomes(_, error), None) => {
+                let error = self.error_in(&arguments[0], error);
+                self.escape(&error, via, callee.role(0, Passed));
+            }
+            (Callee::MayTellOutcomes(_, error), Some(node)) => {
+                let good = self.state.unpointed(&arguments[0].value).field(&Key::Ok);
+                let (succeeds, error) = (
+                    callee.role(0, Succeeds),
+                    self.error_in(&arguments[0], error),
+                );
+                let passed = good
+                    .under(!succeeds)
+                    .join(&error.flattened().under(succeeds));
                 self.give(
                     node,
                     None,
-                    &unaccounted.join(&Value::of(Fact::Unaccounted, via, escapes)),
+                    &anonymous(&passed).filtered(callee.role(0, Passed)),
                 );
             }
-        }
-        if let (Callee::MayTellOutcomes(_), None) = (callee, called) {
-            let error = arguments[0].value.field(&Key::Err).contents();
-            self.escape(&error, via, callee.role(0, RoleFact::Passed));
-        }
-        let node = called?;
-        match callee {
-            Callee::Closure(_) => {
-                for (at, argument) in arguments[1..].iter().enumerate() {
-                    self.give(node, Some(at), &lent(&argument.value, &argument.behind));
-                }
-            }
-            Callee::MayTellOutcomes(_) | Callee::Asked(_) if index == 1 => {
-                let (outcome, succeeds) = (&arguments[0].value, callee.role(0, RoleFact::Succeeds));
-                let good = outcome.field(&Key::Ok).under(!succeeds);
-                let passed = good.join(&outcome.field(&Key::Err).under(succeeds));
-                let passed =
-                    lent(&passed, &arguments[0].behind).filtered(callee.role(0, RoleFact::Passed));
+            // `Option::map(value, closure)` is not followed.
+            (Callee::Asked(_), Some(node)) if index == 1 => {
+                let passed = arguments[0]
+                    .own
+                    .flattened()
+                    .filtered(callee.role(0, Passed));
                 self.give(node, None, &passed);
+                self.escape(&passed, via, Guard::ALWAYS);
             }
             _ => {}
         }
-        Some((index, self.closures[&node].result.clone()))
+        Some((index, self.closures[&called?].result.clone()))
+    }
+
+    /// What the `Err` of `outcome` holds, which has the type `error`.
+    fn error_in(&self, outcome: &Argument, error: Site) -> Value {
+        let field = self.state.unpointed(&outcome.value).field(&Key::Err);
+        field.contents().under(error.matters())
     }
 
     fn result(
         &self,
-        callee: Callee,
+        call: &Call,
         arguments: &[Argument],
         returned: Option<(usize, Value)>,
-        site: Option<Site>,
-        via: Via,
     ) -> Value {
-        use RoleFact::*;
-
+        let (callee, via) = (call.callee, call.via);
         // `exact` is the result where the callee forwards something, and `made` is it otherwise.
         let (mut exact, mut forwards) = (Value::default(), Guard::NEVER);
         let (mut made, mut only_in_ok) = (Value::default(), Value::default());
         for (index, argument) in arguments.iter().enumerate() {
-            if argument.own.facts().is_empty() {
+            if argument.own.facts().is_empty() && argument.places.is_empty() {
                 continue;
             }
             let role = |fact| callee.role(index, fact);
-            let (carried, emptied) = (role(Carried), role(Emptied));
-            let mut given = argument.own.limited(|fact| match fact {
-                Fact::Points(_) => !emptied,
-                _ => Guard::ALWAYS,
-            });
-            for (target, site) in &argument.places {
-                let inside = Target {
-                    aim: Aim::Within,
-                    ..target.clone()
-                };
-                given.add(inside.pointer(true, *site), via, target.guard & !emptied);
-            }
-            given.add_all(&argument.behind, emptied | role(Invents));
-
-            if let (Callee::MayTellOutcomes(_), 0) = (callee, index) {
-                let error = argument.value.field(&Key::Err).contents();
-                made.add_all(&error, role(Succeeds) | role(Passed));
-                made.add_all(&given, carried & !role(Succeeds));
-                only_in_ok.add_all(&given, carried & role(Succeeds));
+            let mut given = argument.own.without(&Fact::Vacant, Guard::ALWAYS);
+            if call.is_accessor && index == 0 {
+                for (target, site) in &argument.places {
+                    let inside = Target {
+                        aim: Aim::Within,
+                        ..target.clone()
+                    };
+                    given.add(
+                        inside.pointer(true, *site),
+                        via,
+                        target.guard & !role(Emptied),
+                    );
+                }
+                given.add_all(&argument.behind, role(Emptied) | role(Invents));
             } else {
-                made.add_all(&given, carried);
+                given.add_all(&argument.behind, Guard::ALWAYS);
             }
 
-            let is_forwarded = carried & role(Forwarded);
-            let mut whole = argument.value.under(!emptied);
-            for (pointer, guard) in argument.value.pointers().filter(|(it, _)| it.mutable) {
-                whole = whole.join(
-                    &self
-                        .state
-                        .read(&Target::behind(pointer, guard))
-                        .under(emptied & guard),
+            if let (Callee::MayTellOutcomes(_, error), 0) = (callee, index) {
+                made.add_all(
+                    &self.error_in(argument, error),
+                    role(Succeeds) | role(Passed),
                 );
+                made.add_all(&given, role(Carried) & !role(Succeeds));
+                only_in_ok.add_all(&given, role(Succeeds));
+            } else {
+                made.add_all(&given, role(Carried));
             }
+            let is_forwarded = role(Carried) & role(Forwarded);
             exact = exact.join(
-                &whole
-                    .without(&Fact::Vacant, Guard::ALWAYS)
+                &self
+                    .forwarded(argument, role(Emptied), via)
                     .under(is_forwarded),
             );
             forwards |= is_forwarded;
@@ -264,7 +229,7 @@ impl Flow<'_> {
 
         made.add(OTHER, via, Guard::ALWAYS);
         made.add(Fact::Unaccounted, via, !callee.is(CallFact::Accounted));
-        if let Some(site) = site {
+        if let Some(site) = call.result {
             made.add(Fact::Secret, Via::NONE, site.is(TypeFact::Secret));
             made.add(Fact::View, Via::NONE, site.is(TypeFact::Sees));
             made.add(Fact::Loose, Via::NONE, site.is(TypeFact::Loose));
@@ -272,54 +237,52 @@ impl Flow<'_> {
         if !only_in_ok.facts().is_empty() {
             made.field_mut(&Key::Ok).add_all(&only_in_ok, Guard::ALWAYS);
         }
-        // Outside this function's own text, a closure is no longer known to be that closure.
-        let exact = exact.map(&|fact, before, guard| match fact {
-            Fact::Is(Identity::Closure(_)) => (OTHER, before, guard),
-            _ => (fact.clone(), before, guard),
-        });
-        let result = exact.join(&made.blamed(via).under(!forwards));
-        site.map_or_else(|| result.clone(), |site| result.filtered(site.matters()))
+        let result = anonymous(&exact).join(&made.blamed(via).under(!forwards));
+        call.result
+            .map_or_else(|| result.clone(), |site| result.filtered(site.matters()))
+    }
+
+    /// The result if the callee gives back this argument or, when it is `emptied`, what is behind it.
+    fn forwarded(&self, argument: &Argument, emptied: Guard, via: Via) -> Value {
+        let value = &argument.value;
+        let mut whole = self.state.unpointed(value).under(!emptied);
+        for (pointer, guard) in value.pointers().filter(|(it, _)| it.mutable) {
+            let there = self.state.read(&Target::behind(pointer, guard));
+            whole = whole.join(&self.state.unpointed(&there).under(emptied & guard));
+        }
+        // A `&mut` that is not followed.
+        let is_unfollowed = emptied & value.guard_of(&Fact::Loose);
+        if is_unfollowed.is_possible() {
+            let mut unknown = value.without_pointers().flattened();
+            unknown.add(Fact::Unaccounted, via, Guard::ALWAYS);
+            whole = whole.join(&unknown.under(is_unfollowed));
+        }
+        whole.without(&Fact::Vacant, Guard::ALWAYS)
     }
 
     /// Applies what the callee may do behind the `&mut` references of one argument.
-    fn write_behind(&mut self, callee: Callee, arguments: &[Argument], index: usize, via: Via) {
-        let argument = &arguments[index];
-        let mut places = argument
-            .places
-            .iter()
-            .filter(|(target, _)| target.mutable)
-            .peekable();
-        if places.peek().is_none() {
+    fn write_behind(&mut self, call: &Call, arguments: &[Argument], index: usize) {
+        let (argument, via) = (&arguments[index], call.via);
+        let role = |fact| call.callee.role(index, fact);
+        let is_unfollowed = argument.value.contents().guard_of(&Fact::Loose);
+        if argument.places.is_empty() && !is_unfollowed.is_possible() {
             return;
         }
-        let role = |fact| callee.role(index, fact);
-        let (emptied, filled, invents) = (
-            role(RoleFact::Emptied),
-            role(RoleFact::Filled),
-            role(RoleFact::Invents),
-        );
         let mut stored = Value::default();
         for (other, source) in arguments
             .iter()
             .enumerate()
             .filter(|(other, _)| *other != index)
         {
-            if !source.own.facts().is_empty() {
-                let is_moved = !callee.role(other, RoleFact::Emptied);
-                let own = source.own.limited(|it| {
-                    if matches!(it, Fact::Points(_)) {
-                        is_moved
-                    } else {
-                        Guard::ALWAYS
-                    }
-                });
-                let is_stored = filled & callee.role(other, RoleFact::Stored);
-                stored.add_all(&own, is_stored);
-                stored.add_all(&source.behind, is_stored);
-            }
+            let is_stored = role(Filled) & call.callee.role(other, Stored);
+            stored.add_all(&source.own, is_stored);
+            stored.add_all(&source.behind, is_stored);
         }
-        for (target, site) in places {
-            let changes = target.guard & (emptied | filled);
+        self.escape(&stored, via, is_unfollowed);
+
+        let (emptied, invents) = (role(Emptied), role(Invents) | call.loses(index));
+        for (target, site) in &argument.places {
+            let changes = target.guard & (emptied | role(Filled) | invents);
             let loose = self.state.disturb(target, via, changes);
             self.escape(&stored, via, loose & target.guard);
 
@@ -335,20 +298,12 @@ impl Flow<'_> {
             let mut added = added.blamed(via).under(target.guard);
             added.add(OTHER, via, changes);
             // With a plain type the reference's own guard is false, and so are the old facts.
-            let is_gone = if target.aim == Aim::Surely {
-                emptied & (target.guard | !site.matters())
-            } else {
-                Guard::NEVER
-            };
+            let is_gone = Guard::known(target.aim == Aim::Surely)
+                & emptied
+                & (target.guard | !site.matters());
             self.state.change(target, |place| {
                 let is_reference = place.is_reference();
-                *place = place.limited(|fact| {
-                    if *fact == Fact::Loose {
-                        Guard::ALWAYS
-                    } else {
-                        !is_gone
-                    }
-                });
+                *place = place.limited(|fact| !is_gone | Guard::known(*fact == Fact::Loose));
                 place.each_node(&mut |node| node.add_all(&added, Guard::ALWAYS));
                 if is_reference {
                     *place = place.without(&OTHER, Guard::ALWAYS);
@@ -380,35 +335,4 @@ impl Flow<'_> {
             }
         });
     }
-}
-
-/// An argument as a closure's body sees it. The body is followed before the call, so a `&mut` there
-/// stands for what is behind it, and a write through it goes out of sight.
-fn lent(value: &Value, behind: &Value) -> Value {
-    let mut lent = value.map(&|fact, via, guard| match fact {
-        Fact::Points(pointer) => {
-            let pointer = Pointer {
-                mutable: false,
-                aim: Aim::Within,
-                ..pointer.clone()
-            };
-            (Fact::Points(pointer), via, guard)
-        }
-        Fact::Is(Identity::Closure(_)) => (OTHER, via, guard),
-        _ => (fact.clone(), via, guard),
-    });
-    let mutable = value
-        .contents()
-        .pointers()
-        .filter(|(it, _)| it.mutable)
-        .fold(Guard::NEVER, |any, (_, guard)| any | guard);
-    let owned = behind.without(&Fact::Secret, Guard::ALWAYS);
-    lent.each_node(&mut |node| {
-        node.add_all(&owned, Guard::ALWAYS);
-        node.add(Fact::Loose, Via::NONE, mutable);
-        if node.is_reference() {
-            node.add(OTHER, Via::NONE, Guard::ALWAYS);
-        }
-    });
-    lent
 }

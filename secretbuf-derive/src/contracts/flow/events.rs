@@ -9,7 +9,7 @@ use quote::ToTokens;
 use std::collections::BTreeMap;
 use syn::Member;
 
-/// A loop passes each point more than once. The last pass knows the most, and replaces the others.
+/// Those of the last pass, which knows the most.
 #[derive(Default)]
 pub struct Events<'a> {
     /// By `Origin`.
@@ -28,6 +28,17 @@ pub struct Events<'a> {
     pub owners: BTreeMap<Via, (Ident, Site)>,
     /// The variables that a returned closure or future captures.
     pub captured: Vec<String>,
+}
+
+impl Events<'_> {
+    pub fn start_pass(&mut self) {
+        *self = Self {
+            inputs: std::mem::take(&mut self.inputs),
+            blames: std::mem::take(&mut self.blames),
+            owners: std::mem::take(&mut self.owners),
+            ..Self::default()
+        };
+    }
 }
 
 /// A parameter, or a field in one that a contract names.

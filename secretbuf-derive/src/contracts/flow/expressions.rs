@@ -1,8 +1,9 @@
 //! The value of each kind of expression.
 
 use super::Flow;
+use super::callee::Callee;
 use super::control::Position;
-use super::effects::Callee;
+use super::effects::Call;
 use super::events::Cause;
 use super::places::{key_of, retyped, ungrouped};
 use super::value::{Fact, Key, OTHER, Value, Via};
@@ -96,7 +97,7 @@ impl<'a> Flow<'a> {
             }
             Expr::Continue(it) => self.jump(it.label.as_ref(), None),
             Expr::Block(it) => self.labelled_block(it.label.as_ref(), &it.block),
-            Expr::Loop(it) => self.repeat(it.label.as_ref(), |flow| {
+            Expr::Loop(it) => self.repeat(Node::of(&it.body), it.label.as_ref(), |flow| {
                 flow.block(&it.body, Position::Operand);
             }),
             Expr::While(it) => self.while_loop(it.label.as_ref(), &it.cond, &it.body),
@@ -153,7 +154,7 @@ impl<'a> Flow<'a> {
             .iter()
             .flat_map(|operand| operand.contents().facts().to_vec());
         let matters = matters.fold(Guard::NEVER, |any, (.., guard)| any | guard);
-        self.apply(Callee::Unknown, operands, None, via)
+        self.apply(&Call::new(Callee::Unknown, None, via), operands)
             .filtered(matters)
     }
 
@@ -231,7 +232,7 @@ impl<'a> Flow<'a> {
         for argument in &arguments {
             leaving.add_all(&argument.contents().blamed(via), Guard::ALWAYS);
         }
-        let value = self.apply(Callee::Unknown, arguments, result, via);
+        let value = self.apply(&Call::new(Callee::Unknown, result, via), arguments);
         self.may_jump_anywhere(&leaving, via);
         value
     }

@@ -1,10 +1,13 @@
 //! The one flow analysis: it follows each value through a function's body.
 //!
 //! It is an abstract interpretation. A [`Value`] lists all that an expression may be, hold or point
-//! to; branches join, and loops repeat until nothing changes. The analysis sees no type and no
+//! to; branches join, and passes repeat until nothing changes. The analysis sees no type and no
 //! callee, so each fact holds under a [`Guard`] that the compiler evaluates later.
 
+mod arguments;
+mod callee;
 mod calls;
+mod carried;
 mod closures;
 mod control;
 mod effects;
@@ -19,6 +22,7 @@ pub mod value;
 use super::attribute::Attribute;
 use super::guard::Guard;
 use super::questions::{Node, Sites};
+use carried::Carried;
 use closures::Closure;
 use control::{Breakable, Position};
 use events::{Blame, Cause, Events};
@@ -33,8 +37,8 @@ pub(super) use calls::{PathKind, path_kind};
 pub(super) use patterns::outcome_key;
 pub(super) use places::{key_of, ungrouped};
 
-/// No real loop needs nearly this many passes.
-const MAX_PASSES: usize = 24;
+/// A pass takes each fact one step round a loop. No real function needs nearly this many.
+const MAX_PASSES: usize = 48;
 
 /// `None` if the function is too tangled to follow.
 pub(super) fn analyse<'a>(
@@ -57,19 +61,20 @@ pub(super) fn analyse<'a>(
         via_at: BTreeMap::new(),
         names: Vec::new(),
         in_unsafe: matches!(sig.safety, Safety::Unsafe(_)),
-        closure_inputs_grew: false,
-        is_tangled: false,
+        carried: Carried::default(),
+        captures_grew: false,
     };
     flow.via(&sig.ident, Cause::Exit);
     flow.frames[0].is_async = sig.asyncness.is_some();
     flow.state.is_reachable = true;
     flow.enter(sig);
 
-    // A closure's body is followed where it is written, before its calls show what it is given.
     let (entry, variables) = (flow.state.clone(), flow.variables.len());
     for _ in 0..MAX_PASSES {
         flow.state = entry.clone();
         flow.variables.truncate(variables);
+        flow.temporaries.clear();
+        flow.events.start_pass();
         let result = flow.block(body, Position::Result);
         let end = flow.via(&sig.output, Cause::Exit);
         flow.exit(
@@ -80,10 +85,10 @@ pub(super) fn analyse<'a>(
                 end
             },
         );
-        if flow.is_tangled || Guard::overflowed() {
+        if Guard::overflowed() {
             break;
         }
-        if !std::mem::take(&mut flow.closure_inputs_grew) {
+        if flow.carried.settle() & !std::mem::take(&mut flow.captures_grew) {
             return Some((flow.events, flow.sites));
         }
     }
@@ -109,8 +114,8 @@ struct Flow<'a> {
     /// By root.
     names: Vec<Option<Ident>>,
     in_unsafe: bool,
-    closure_inputs_grew: bool,
-    is_tangled: bool,
+    carried: Carried,
+    captures_grew: bool,
 }
 
 #[derive(Default)]

@@ -94,6 +94,11 @@ impl State {
         }
     }
 
+    pub fn roots(&self) -> impl Iterator<Item = (Root, &Value)> {
+        let roots = self.roots.iter().enumerate();
+        roots.filter_map(|(index, value)| Some((Root(index), value.as_deref()?)))
+    }
+
     /// Makes this the state after either this path or `other`.
     pub fn join(&mut self, other: &Self) {
         if !self.is_reachable || !other.is_reachable {
@@ -186,17 +191,17 @@ impl State {
                 next.push((target, pointer.site));
             }
         }
-        while let Some((target, site)) = next.pop() {
-            let same = found.iter_mut().find(|(it, _)| is_same_place(it, &target));
-            match same {
-                Some((known, _)) if known.guard | target.guard == known.guard => continue,
-                Some((known, _)) => known.guard |= target.guard,
-                None => found.push((target.clone(), site)),
-            }
-            for (pointer, guard) in self.read(&target).contents().pointers() {
-                let mut behind = Target::behind(pointer, guard & target.guard);
-                behind.mutable &= target.mutable;
-                next.push((behind, pointer.site));
+        // A longer chain of references comes back to a place that it has passed.
+        let mut length = 0;
+        while !next.is_empty() && length <= found.len() {
+            length += 1;
+            for (target, site) in std::mem::take(&mut next) {
+                for (pointer, guard) in self.read(&target).contents().pointers() {
+                    let mut behind = Target::behind(pointer, guard & target.guard);
+                    behind.mutable &= target.mutable;
+                    add_reached(&mut next, behind, pointer.site);
+                }
+                add_reached(&mut found, target, site);
             }
         }
         found
@@ -254,5 +259,16 @@ fn add_target(targets: &mut Vec<Target>, target: Target) {
     match targets.iter_mut().find(|it| is_same_place(it, &target)) {
         Some(same) => same.guard |= target.guard,
         None => targets.push(target),
+    }
+}
+
+fn add_reached(reached: &mut Vec<(Target, Site)>, target: Target, site: Site) {
+    match reached
+        .iter_mut()
+        .find(|(it, _)| is_same_place(it, &target))
+    {
+        Some((same, _)) => same.guard |= target.guard,
+        None if target.guard.is_possible() => reached.push((target, site)),
+        None => {}
     }
 }

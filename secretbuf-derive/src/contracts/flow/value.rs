@@ -59,11 +59,13 @@ pub enum Aim {
 pub enum Fact {
     /// It may own what came in through this parameter.
     Owns(Origin),
+    /// It may point to that, by a reference that is not followed.
+    Borrows(Origin),
     /// It may come from code that promised nothing of it.
     Unaccounted,
     /// It may own a live secret, from wherever.
     Secret,
-    /// Its type is a view of a secret.
+    /// It may show a secret that it does not own.
     View,
     /// A write into it may land outside the function.
     Loose,
@@ -168,6 +170,15 @@ impl Value {
             })
     }
 
+    pub fn without_pointers(&self) -> Self {
+        self.limited(|fact| Guard::known(!matches!(fact, Fact::Points(_))))
+    }
+
+    pub fn drop_own_pointers(&mut self) {
+        self.facts
+            .retain(|(fact, ..)| !matches!(fact, Fact::Points(_)));
+    }
+
     pub fn without_fields(&self) -> Self {
         Self {
             facts: self.facts.clone(),
@@ -202,6 +213,22 @@ impl Value {
         change(self);
         for (_, field) in &mut self.fields {
             field.each_node(change);
+        }
+    }
+
+    /// Visits each guard, with the path from `path` to its field.
+    pub fn each_guard(
+        &mut self,
+        path: &mut Vec<Key>,
+        visit: &mut impl FnMut(&[Key], &Fact, Via, &mut Guard),
+    ) {
+        for (fact, via, guard) in &mut self.facts {
+            visit(path, fact, *via, guard);
+        }
+        for (key, field) in &mut self.fields {
+            path.push(key.clone());
+            field.each_guard(path, visit);
+            path.pop();
         }
     }
 
