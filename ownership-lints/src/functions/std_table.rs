@@ -98,6 +98,9 @@ macro_rules! __std_function {
     ($own:ident drop $callee:ident) => {
         $crate::__std_function!(@ $own $callee, ::core::mem::drop, [], $own::role::Consumed<$own::No>)
     };
+    ($own:ident forget $callee:ident) => {
+        $crate::__std_function!(@ $own $callee, ::core::mem::forget, [], $own::role::Given<$own::No>)
+    };
     ($own:ident identity $callee:ident) => {
         $crate::__std_function!(@ $own $callee, ::core::convert::identity, [], $own::role::Forwarded)
     };

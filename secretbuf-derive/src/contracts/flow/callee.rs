@@ -13,6 +13,8 @@ pub enum Callee {
     MayTellOutcomes(Site, Site),
     /// A closure or an async block of this function. It is its own first argument.
     Closure(Node),
+    /// Any other value that is called. It too is its own first argument.
+    Value,
     Unknown,
 }
 
@@ -23,7 +25,7 @@ impl Callee {
                 Guard::ask(Question::Call(site, fact))
             }
             Self::Closure(_) => Guard::ALWAYS,
-            Self::Unknown => Guard::NEVER,
+            Self::Value | Self::Unknown => Guard::NEVER,
         }
     }
 

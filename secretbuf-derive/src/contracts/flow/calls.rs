@@ -147,7 +147,9 @@ impl<'a> Flow<'a> {
             PathKind::Associated => {
                 let first = call.args.first().and_then(|first| match ungrouped(first) {
                     Expr::Reference(reference) => Some(&*reference.expr),
-                    Expr::Path(_) | Expr::Field(_) => Some(first),
+                    Expr::Path(_) | Expr::Field(_) | Expr::Call(_) | Expr::MethodCall(_) => {
+                        Some(first)
+                    }
                     _ => None,
                 });
                 questions::Callee::Associated {
@@ -189,13 +191,10 @@ impl<'a> Flow<'a> {
         arguments.extend(self.operands(&call.args));
         let callee = match (arguments[0].closure(), awaited) {
             (Some(node), None) => Callee::Closure(node),
-            _ => Callee::Unknown,
+            _ => Callee::Value,
         };
         let value = self.finish(Call::new(callee, None, via), arguments, whole, awaited);
-        self.note_foreign(
-            via,
-            Guard::known(self.in_unsafe && callee == Callee::Unknown),
-        );
+        self.note_foreign(via, Guard::known(self.in_unsafe && callee == Callee::Value));
         value
     }
 

@@ -78,7 +78,7 @@ impl<'a> Flow<'a> {
         run: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
         let before = self.state.clone();
-        let mut result = Value::default();
+        let (mut result, mut moved) = (Value::default(), BTreeMap::new());
         self.repeat(node, None, |flow| {
             flow.may_break(flow.state.clone());
             flow.frames.push(Frame {
@@ -98,7 +98,7 @@ impl<'a> Flow<'a> {
             // An `.await` in it must know of the captures that come after it.
             flow.captures_grew |= is_async && closure.captures != frame.captures;
             closure.captures = frame.captures;
-            result = frame.result;
+            (result, moved) = (frame.result, frame.moved);
             if frame.at_exit.is_reachable {
                 flow.state = frame.at_exit;
             }
@@ -113,7 +113,9 @@ impl<'a> Flow<'a> {
         value.add_all(&given, Guard::ALWAYS);
         let mut captured = Vec::new();
         for (root, as_a_whole) in self.closures[&node].captures.clone() {
-            let moves = self.capture(&mut value, &before, root, is_move, as_a_whole);
+            let is_taken =
+                Guard::known(is_move && as_a_whole) | moved.get(&root).copied().unwrap_or_default();
+            let moves = self.capture(&mut value, &before, root, is_move, is_taken);
             let name = self.names[root.0].as_ref().expect("a variable has a name");
             let how = if moves == Guard::ALWAYS {
                 "by move"
@@ -127,20 +129,20 @@ impl<'a> Flow<'a> {
         value
     }
 
-    /// Adds one captured variable to `closure`. Returns when it is moved in.
+    /// Adds one captured variable to `closure`. Returns when any of it may be moved in.
     fn capture(
         &mut self,
         closure: &mut Value,
         before: &State,
         root: Root,
         is_move: bool,
-        as_a_whole: bool,
+        is_taken: Guard,
     ) -> Guard {
         let target = Target::of(root);
         let (old, new) = (before.read(&target), self.state.read(&target));
         let is_vacated =
             new.contents().guard_of(&Fact::Vacant) & !old.contents().guard_of(&Fact::Vacant);
-        let moves = Guard::known(is_move) | is_vacated;
+        let moves = Guard::known(is_move) | is_taken | is_vacated;
         // The body's writes have been applied, so the references that it keeps need only be read.
         let contents = before
             .argument(old)
@@ -148,8 +150,7 @@ impl<'a> Flow<'a> {
             .without(&Fact::Vacant, Guard::ALWAYS);
         closure.add_all(&contents, moves);
         closure.add_all(&shown(&contents), !moves);
-        self.state
-            .vacate(&target, Guard::known(is_move && as_a_whole));
+        self.state.vacate(&target, is_taken);
         moves
     }
 }

@@ -41,7 +41,7 @@ impl Call {
             None => role(Carried),
         };
         match self.callee {
-            Callee::Closure(_) | Callee::Unknown => Guard::NEVER,
+            Callee::Closure(_) | Callee::Value | Callee::Unknown => Guard::NEVER,
             Callee::Asked(_) => (is_returned | role(Stored)) & !role(Emptied),
             Callee::MayTellOutcomes(..) => {
                 (is_returned | role(Stored) | role(Passed)) & !role(Emptied)
@@ -76,7 +76,7 @@ impl Flow<'_> {
     fn note_handoff(&mut self, call: &Call, arguments: &[Argument]) {
         let reaches_secret = |own: &Value| own.guard_of(&Fact::Secret) | own.guard_of(&Fact::View);
         let mut has_secret = Guard::NEVER;
-        for argument in arguments {
+        for argument in &arguments[usize::from(call.callee == Callee::Value)..] {
             // A closure gives no access to what it captures, only to what it returns.
             has_secret |= match argument.value.closure() {
                 Some(node) => {
@@ -118,7 +118,7 @@ impl Flow<'_> {
         let called = arguments[index]
             .value
             .closure()
-            .filter(|_| callee != Callee::Unknown);
+            .filter(|_| !matches!(callee, Callee::Value | Callee::Unknown));
         match (callee, called) {
             (Callee::Closure(node), _) => {
                 for (at, argument) in arguments[1..].iter().enumerate() {

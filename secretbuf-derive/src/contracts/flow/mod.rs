@@ -125,6 +125,8 @@ struct Frame<'a> {
     outside: [usize; 3],
     /// The outer variables that it uses, and whether it names one as a whole.
     captures: BTreeMap<Root, bool>,
+    /// When it moves out of each variable, on any path.
+    moved: BTreeMap<Root, Guard>,
     breakables: Vec<Breakable<'a>>,
     result: Value,
     at_exit: State,

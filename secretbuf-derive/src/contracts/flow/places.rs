@@ -129,6 +129,14 @@ impl<'a> Flow<'a> {
             }
             all = all.join(&value);
             self.state.vacate(target, moves);
+            for frame in self
+                .frames
+                .iter_mut()
+                .skip(1)
+                .filter(|_| target.is_whole_variable())
+            {
+                *frame.moved.entry(target.root).or_default() |= moves;
+            }
         }
         if targets.is_empty() {
             Value::plain()

@@ -1,0 +1,11 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[ownership]
+fn rotate(mut key: SecretBuf) -> SecretBuf {
+    let len = key.len();
+    key = SecretBuf::random(len);
+    key
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[ownership(fresh)]
+fn current(key: &SecretBuf) -> SecretBuf {
+    key.duplicate_secret()
+}
+
+fn main() {}

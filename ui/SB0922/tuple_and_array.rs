@@ -1,0 +1,10 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[ownership(fresh)]
+fn pick(old: SecretBuf) -> (u8, [SecretBuf; 1]) {
+    let pair = (old, SecretBuf::random(32));
+    (0, [pair.0])
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[ownership(forwards(key))]
+fn share(key: SecretBuf) -> secretbuf::sync::SecretBuf {
+    key.duplicate_secret().into_sync()
+}
+
+fn main() {}

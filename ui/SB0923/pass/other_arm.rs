@@ -1,0 +1,14 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[ownership(forwards(key))]
+fn choose(key: SecretBuf, spare: SecretBuf, is_ready: bool) -> SecretBuf {
+    if is_ready {
+        key
+    } else {
+        spare.retire();
+        key
+    }
+}
+
+fn main() {}

@@ -1,0 +1,21 @@
+use secretbuf::ownership::ownership;
+use secretbuf::{SecretBearing, SecretBuf, Slot};
+
+#[derive(SecretBearing)]
+struct Session {
+    early: Slot<SecretBuf>,
+    traffic: SecretBuf,
+}
+
+#[ownership(no_declassify)]
+impl Session {
+    #[ownership(retires(self.early))]
+    fn finish(&mut self, is_accepted: bool) -> bool {
+        if is_accepted {
+            self.early.retire();
+        }
+        is_accepted
+    }
+}
+
+fn main() {}

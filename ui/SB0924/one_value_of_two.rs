@@ -1,0 +1,15 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+use std::mem;
+
+fn elsewhere(key: SecretBuf) {
+    mem::forget(key);
+}
+
+#[ownership(retires(spare))]
+fn finish(key: SecretBuf, spare: SecretBuf) {
+    elsewhere(spare);
+    key.retire();
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use secretbuf::ownership::ownership;
+use secretbuf::{SecretBuf, Slot};
+
+#[ownership(retires(key))]
+fn install(key: SecretBuf, slot: &mut Slot<SecretBuf>) {
+    slot.replace(key.duplicate_secret());
+}
+
+fn main() {}

@@ -1,0 +1,12 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[ownership(retires(key))]
+fn check(key: SecretBuf) -> Result<(), Option<SecretBuf>> {
+    if key.is_empty() {
+        return Err(Some(key));
+    }
+    Ok(())
+}
+
+fn main() {}

@@ -1,0 +1,14 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[ownership(no_declassify)]
+fn length(key: &SecretBuf) -> usize {
+    key.len()
+}
+
+#[ownership(no_declassify)]
+fn is_long(key: &SecretBuf) -> bool {
+    length(key) > 16
+}
+
+fn main() {}

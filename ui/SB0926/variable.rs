@@ -1,0 +1,12 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+async fn send(_tag: usize) {}
+
+#[ownership(no_secret_across_await)]
+async fn sign(key: SecretBuf) {
+    let tag = key.len();
+    send(tag).await;
+}
+
+fn main() {}

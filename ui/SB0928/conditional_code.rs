@@ -1,0 +1,10 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[ownership(retires(key))]
+fn finish(key: SecretBuf) {
+    #[cfg(debug_assertions)]
+    key.retire();
+}
+
+fn main() {}

@@ -1,0 +1,9 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::{explain, ownership};
+
+#[ownership]
+fn finish(_key: SecretBuf) {}
+
+fn main() {
+    assert_eq!(explain!(finish).line(), "fn finish");
+}

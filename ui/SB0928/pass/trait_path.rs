@@ -1,0 +1,13 @@
+use secretbuf::ownership::ownership;
+
+trait Wipe {
+    #[ownership(retires(self))]
+    fn wipe(self);
+}
+
+#[ownership(retires(key))]
+fn finish<K: Wipe>(key: K) {
+    key.wipe();
+}
+
+fn main() {}

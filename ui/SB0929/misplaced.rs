@@ -1,0 +1,7 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[ownership(fresh)]
+struct Key(SecretBuf);
+
+fn main() {}

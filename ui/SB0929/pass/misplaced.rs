@@ -1,0 +1,6 @@
+use secretbuf::{SecretBearing, SecretBuf};
+
+#[derive(SecretBearing)]
+struct Key(SecretBuf);
+
+fn main() {}
