@@ -26,10 +26,12 @@ pub(super) enum Word {
     Unpublished,
     /// Says that this is no free function, where nothing in it shows that.
     Associated,
+    /// The attribute of a trait impl has handed this down.
+    OfTraitImpl,
 }
 
 impl Word {
-    const ALL: [(Self, &str); 10] = [
+    const ALL: [(Self, &str); 11] = [
         (Self::Fresh, "fresh"),
         (Self::Forwards, "forwards"),
         (Self::Retires, "retires"),
@@ -40,16 +42,13 @@ impl Word {
         (Self::Collection, "collection"),
         (Self::Unpublished, "unpublished"),
         (Self::Associated, "associated"),
+        (Self::OfTraitImpl, "__of_trait_impl"),
     ];
 
     const fn names_values(self) -> bool {
-        !matches!(
+        matches!(
             self,
-            Self::Fresh
-                | Self::NoDeclassify
-                | Self::NoSecretAcrossAwait
-                | Self::Unpublished
-                | Self::Associated
+            Self::Forwards | Self::Retires | Self::Keeps | Self::Plain | Self::Collection
         )
     }
 
@@ -57,7 +56,11 @@ impl Word {
     pub const fn is_contract(self) -> bool {
         !matches!(
             self,
-            Self::Plain | Self::Collection | Self::Unpublished | Self::Associated
+            Self::Plain
+                | Self::Collection
+                | Self::Unpublished
+                | Self::Associated
+                | Self::OfTraitImpl
         )
     }
 }

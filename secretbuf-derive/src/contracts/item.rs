@@ -26,9 +26,9 @@ pub(crate) fn ownership(arguments: TokenStream, item: TokenStream) -> TokenStrea
         Attribute::default()
     });
     let mut output = if let Ok(function) = syn::parse2::<Function>(item.clone()) {
-        expand_function(attribute, function, None, &mut errors)
+        expand_function(attribute, function, &mut errors)
     } else if let Ok(block) = syn::parse2::<ItemImpl>(item.clone()) {
-        expand_block(&attribute, block, &mut errors)
+        expand_block(&attribute, block)
     } else {
         // A syntax error is the compiler's to report.
         if syn::parse2::<syn::Item>(item.clone()).is_ok() {
@@ -41,20 +41,21 @@ pub(crate) fn ownership(arguments: TokenStream, item: TokenStream) -> TokenStrea
     output
 }
 
-fn expand_block(attribute: &Attribute, mut block: ItemImpl, errors: &mut Errors) -> TokenStream {
+/// Hands the attribute down to each method, where the compiler has resolved any `cfg_attr`.
+fn expand_block(attribute: &Attribute, mut block: ItemImpl) -> TokenStream {
+    let (clauses, crate_path) = (
+        &attribute.clauses,
+        attribute.crate_path.clone().unwrap_or_default(),
+    );
     let place = if block.trait_.is_some() {
-        Place::Alone
+        quote!(__of_trait_impl)
     } else {
-        Place::Method
+        quote!(associated)
     };
+    let handed: syn::Attribute = syn::parse_quote!(#[#crate_path::ownership::ownership(#(#clauses,)* #place, crate = #crate_path)]);
     for item in &mut block.items {
-        if let Ok(method) = syn::parse2(item.to_token_stream()) {
-            *item = ImplItem::Verbatim(expand_function(
-                attribute.clone(),
-                method,
-                Some(place),
-                errors,
-            ));
+        if let ImplItem::Fn(method) = item {
+            method.attrs.insert(0, handed.clone());
         }
     }
     block.into_token_stream()
@@ -63,19 +64,19 @@ fn expand_block(attribute: &Attribute, mut block: ItemImpl, errors: &mut Errors)
 fn expand_function(
     mut attribute: Attribute,
     mut function: Function,
-    in_block: Option<Place>,
     errors: &mut Errors,
 ) -> TokenStream {
     let has_own = absorb(&mut attribute, &mut function.attrs, errors);
     attribute
         .clauses
         .retain(|clause| fits(clause, &function.sig, errors));
-    let is_method = attribute.has(Word::Associated) || function.names_self();
-    let place = match in_block {
-        None if !is_method => Place::Free,
-        _ if attribute.has(Word::Unpublished) && in_block != Some(Place::Method) => Place::Alone,
-        Some(Place::Alone) if !has_own => Place::Alone,
-        _ => Place::Method,
+    let place = match attribute.has(Word::OfTraitImpl) {
+        true if has_own && !attribute.has(Word::Unpublished) => Place::Method,
+        true => Place::Alone,
+        false if attribute.has(Word::Associated) => Place::Method,
+        false if !function.names_self() => Place::Free,
+        false if attribute.has(Word::Unpublished) => Place::Alone,
+        false => Place::Method,
     };
 
     let checked = (function.body.as_ref())
@@ -215,9 +216,9 @@ fn check(
     } else if place == Place::Alone {
         errors.at(&sig.output, "SB0928: `#[ownership]` cannot follow a trait impl's method that returns `impl Trait`; move its body to an inherent method");
     } else {
-        let (conditions, mut sig) = (function.conditions(), sig.clone());
+        let mut sig = sig.clone();
         sig.ident = format_ident!("__shadow_of_{}", sig.ident);
-        checked.beside = quote!(#conditions #quiet #[doc(hidden)] #sig { #shadow loop {} });
+        checked.beside = quote!(#quiet #[doc(hidden)] #sig { #shadow loop {} });
     }
     checked
 }

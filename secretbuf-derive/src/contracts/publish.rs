@@ -53,11 +53,7 @@ impl<'a> Summary<'a> {
     /// Without a body the companion has none either, so each impl of the trait must declare the same.
     pub fn of_method(&self) -> TokenStream {
         let Function { vis, sig, body, .. } = self.function;
-        let (own, conditions, name) = (
-            self.attribute.support_path(),
-            self.function.conditions(),
-            &sig.ident,
-        );
+        let (own, name) = (self.attribute.support_path(), &sig.ident);
         let (mut companion, explainer) = (companion_name(name), explainer_name(name));
         companion.set_span(Span::call_site().located_at(name.span()));
         let (ty, explanation) = (
@@ -69,10 +65,10 @@ impl<'a> Summary<'a> {
             None => (quote!(), quote!(;)),
         };
         quote! {
-            #conditions #[doc(hidden)] #inline
+            #[doc(hidden)] #inline
             #vis fn #companion(&self) -> #ty #body
 
-            #conditions #[doc(hidden)] #[inline] #[allow(deprecated)]
+            #[doc(hidden)] #[inline] #[allow(deprecated)]
             #vis fn #explainer() -> #own::Explanation where for<'__any> Self: ::core::marker::Sized {
                 use #own as __own;
                 #explanation
@@ -86,7 +82,7 @@ impl<'a> Summary<'a> {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
 
         let Function { vis, sig, .. } = self.function;
-        let (name, conditions) = (&sig.ident, self.function.conditions());
+        let name = &sig.ident;
         if desugar::is_std_macro(name) {
             return TokenStream::new();
         }
@@ -101,12 +97,12 @@ impl<'a> Summary<'a> {
             self.explanation(&quote!($own), &quote!($function)),
         );
         quote! {
-            #conditions #[doc(hidden)] #[allow(unused_macros, unknown_lints, non_local_definitions)] #export
+            #[doc(hidden)] #[allow(unused_macros, unknown_lints, non_local_definitions)] #export
             macro_rules! #unique {
                 (explain $own:ident $function:path) => { #explanation };
                 ($own:ident $name:ident $callee:ident) => { $own::never::<#ty>() };
             }
-            #conditions #[doc(hidden)] #[allow(unused_imports)]
+            #[doc(hidden)] #[allow(unused_imports)]
             #vis use #unique as #name;
         }
     }

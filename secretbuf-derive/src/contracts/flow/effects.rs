@@ -202,9 +202,10 @@ impl Flow<'_> {
             }
 
             if let (Callee::MayTellOutcomes(_, error), 0) = (callee, index) {
+                let is_mapped = role(Succeeds) & role(Passed) & Guard::known(returned.is_some());
                 made.add_all(
                     &self.error_in(argument, error),
-                    role(Succeeds) | role(Passed),
+                    (role(Succeeds) | role(Passed)) & !is_mapped,
                 );
                 made.add_all(&given, role(Carried) & !role(Succeeds));
                 only_in_ok.add_all(&given, role(Succeeds));
