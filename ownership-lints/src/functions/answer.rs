@@ -9,6 +9,9 @@ pub struct Yes;
 /// The answer "no", which is also the answer to what is not known.
 pub struct No;
 
+/// Has none of the traits that carry messages.
+pub struct Mistake<const N: usize>;
+
 impl Yes {
     /// `if_yes`.
     pub fn pick<A, B>(self, if_yes: A, _if_no: B) -> A {
@@ -16,8 +19,10 @@ impl Yes {
     }
 
     /// A value that cannot be cast to `&Message`, so that the cast reports the message.
-    pub fn report<Message: ?Sized>(self) -> &'static () {
-        &()
+    ///
+    /// The compiler reports equal failures once in a function, so each has its own `N`.
+    pub fn report<Message: ?Sized, const N: usize>(self) -> &'static Mistake<N> {
+        &Mistake
     }
 }
 
@@ -28,7 +33,7 @@ impl No {
     }
 
     /// A value that can be cast to `&Message`, so that nothing is reported.
-    pub fn report<Message: ?Sized>(self) -> &'static Message {
+    pub fn report<Message: ?Sized, const N: usize>(self) -> &'static Message {
         never()
     }
 }

@@ -7,7 +7,7 @@ use super::guard::{Gate, Guard};
 use super::questions::{
     CallFact, Callee, Question, RoleFact, Site, Sites, Subject, Timing, TypeFact,
 };
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -53,8 +53,11 @@ impl<'s> Answers<'s> {
             messages: BTreeMap::new(),
             companions: BTreeSet::new(),
         };
-        for finding in findings {
-            answers.report(finding);
+        for (index, finding) in findings.iter().enumerate() {
+            let earlier = findings[..index]
+                .iter()
+                .filter(|it| it.message == finding.message);
+            answers.report(finding, &Literal::usize_unsuffixed(earlier.count()));
         }
         if !answers.companions.is_empty() {
             // Lookup tries `&T`'s methods after `T`'s own, and before those of its `Deref` target.
@@ -68,7 +71,7 @@ impl<'s> Answers<'s> {
         answers
     }
 
-    fn report(&mut self, finding: &Finding) {
+    fn report(&mut self, finding: &Finding, number: &Literal) {
         let (mut answer, is_negated) = self.guard(finding.guard);
         if is_negated {
             answer.extend(quote!(.pick(__own::No, __own::Yes)));
@@ -77,7 +80,7 @@ impl<'s> Answers<'s> {
         let (first, last) = finding.ends;
         let (start, end) = (quote_spanned!(first=> (#answer)), quote_spanned!(last=> ()));
         self.code
-            .extend(quote!(#start.report::<dyn #message> #end as &dyn #message;));
+            .extend(quote!(#start.report::<dyn #message, #number> #end as &dyn #message;));
     }
 
     fn message(&mut self, wanted: &Message) -> TokenStream {

@@ -63,41 +63,105 @@ pub(super) fn findings(
 struct Checks<'e> {
     sig: &'e Signature,
     events: &'e Events<'e>,
-    /// By the current check, most telling first.
-    found: Vec<(Via, Message, Guard)>,
+    /// By the current check.
+    found: Vec<Found>,
     /// When each place already has an error. One mistake gets one.
     reported: BTreeMap<Via, Guard>,
     unroller: Unroller,
     findings: Vec<Finding>,
 }
 
+struct Found {
+    via: Via,
+    rank: Rank,
+    message: Message,
+    guard: Guard,
+}
+
+/// A check reports only its findings of the first rank that has any: the others follow from them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Rank {
+    Cause,
+    Effect,
+    /// No arm or call is known to be at fault.
+    Vague,
+    Doubt,
+}
+
 impl Checks<'_> {
     fn add(&mut self, via: Via, guard: Guard, message: impl FnOnce() -> Message) {
+        self.add_ranked(via, Rank::Cause, guard, message);
+    }
+
+    /// A finding at what last passed a value on or, if nothing did, at the `exit`.
+    fn add_on_way_out(
+        &mut self,
+        via: Via,
+        exit: Via,
+        guard: Guard,
+        message: impl FnOnce() -> Message,
+    ) {
+        let is_vague = via == Via::NONE || self.events.blames[via.0].cause == Cause::Loop;
+        self.add_ranked(
+            via.or(exit),
+            if is_vague { Rank::Vague } else { Rank::Effect },
+            guard,
+            message,
+        );
+    }
+
+    fn add_ranked(
+        &mut self,
+        via: Via,
+        rank: Rank,
+        guard: Guard,
+        message: impl FnOnce() -> Message,
+    ) {
         if guard.is_possible() {
             let message = message();
             match self
                 .found
                 .iter_mut()
-                .find(|it| it.0 == via && it.1 == message)
+                .find(|it| (it.via, it.rank, &it.message) == (via, rank, &message))
             {
-                Some(same) => same.2 |= guard,
-                None => self.found.push((via, message, guard)),
+                Some(same) => same.guard |= guard,
+                None => self.found.push(Found {
+                    via,
+                    rank,
+                    message,
+                    guard,
+                }),
             }
         }
     }
 
     fn report(&mut self) {
-        for (via, message, guard) in self.found.drain(..) {
-            let reported = self.reported.entry(via).or_default();
-            let guard = self.unroller.unroll(guard) & !*reported;
-            *reported |= guard;
-            if guard.is_possible() {
-                let ends = tokens::ends(self.events.blames[via.0].tokens);
-                self.findings.push(Finding {
-                    guard,
-                    ends,
-                    message,
-                });
+        self.found.sort_by_key(|found| found.rank);
+        let mut any = Guard::NEVER;
+        for same_rank in std::mem::take(&mut self.found).chunk_by(|a, b| a.rank == b.rank) {
+            let outranked = any;
+            for Found {
+                via,
+                message,
+                guard,
+                ..
+            } in same_rank
+            {
+                let (guard, reported) = (
+                    self.unroller.unroll(*guard),
+                    self.reported.entry(*via).or_default(),
+                );
+                any |= guard;
+                let guard = guard & !outranked & !*reported;
+                *reported |= guard;
+                if guard.is_possible() {
+                    let ends = tokens::ends(self.events.blames[via.0].tokens);
+                    self.findings.push(Finding {
+                        guard,
+                        ends,
+                        message: message.clone(),
+                    });
+                }
             }
         }
     }
@@ -123,18 +187,17 @@ impl Checks<'_> {
 
     fn fresh(&mut self) {
         let events = self.events;
-        let may_borrow = signature::result_may_borrow(self.sig);
+        let may_borrow = Guard::known(signature::result_may_borrow(self.sig));
         let any_escaped = events
             .escaped
             .facts()
             .iter()
             .fold(Guard::NEVER, |any, it| any | it.2);
-        let mut doubts = Vec::new();
-        for (&exit_via, exit) in &events.exits {
+        for (&way_out, exit) in &events.exits {
             for node in exit.result.nodes() {
                 let mut may_be_old = node.guard_of(&Fact::Secret) | any_escaped;
                 for (origin, via, guard) in node.owned() {
-                    self.passes_through(origin, via.or(exit_via), guard, "reaches the result");
+                    self.passes_through(origin, via, way_out, guard, "reaches the result");
                 }
                 for (fact, _, guard) in exit.state.argument(node.without_fields()).own.facts() {
                     let Fact::Borrows(origin) = *fact else {
@@ -146,32 +209,27 @@ impl Checks<'_> {
                     may_be_old |= is_secret & site.is(TypeFact::Loose);
                     self.passes_through(
                         origin,
-                        exit_via,
-                        is_secret & Guard::known(may_borrow),
+                        Via::NONE,
+                        way_out,
+                        is_secret & may_borrow,
                         "is borrowed by the result",
                     );
                 }
-                let unaccounted = node.facts().iter().filter(|it| it.0 == Fact::Unaccounted);
-                doubts.extend(
-                    unaccounted.map(|&(_, via, guard)| (via.or(exit_via), guard & may_be_old)),
-                );
+                for &(_, via, guard) in node.facts().iter().filter(|it| it.0 == Fact::Unaccounted) {
+                    self.add_ranked(via.or(way_out), Rank::Doubt, guard & may_be_old, || Message::Written {
+                        message: "SB0922: `fresh` cannot be shown: the result may hold a secret of unknown origin".into(),
+                        label: "this does not promise `fresh`".into(),
+                        note: "put `#[ownership(fresh)]` on the callee, or make the secret here",
+                    });
+                }
             }
-        }
-        // The call in doubt is often the one through which a parameter passes.
-        let is_broken = self.found.iter().fold(Guard::NEVER, |any, it| any | it.2);
-        for (via, guard) in doubts {
-            self.add(via, guard & !is_broken, || Message::Written {
-                message: "SB0922: `fresh` cannot be shown: the result may hold a secret of unknown origin".into(),
-                label: "this does not promise `fresh`".into(),
-                note: "put `#[ownership(fresh)]` on the callee, or make the secret here",
-            });
         }
     }
 
-    fn passes_through(&mut self, origin: Origin, via: Via, guard: Guard, how: &str) {
+    fn passes_through(&mut self, origin: Origin, via: Via, exit: Via, guard: Guard, how: &str) {
         let name = &self.events.inputs[origin.0].label;
-        let label = self.label(via, name);
-        self.add(via, guard, || Message::Written {
+        let label = self.label(via.or(exit), name);
+        self.add_on_way_out(via, exit, guard, || Message::Written {
             message: format!("SB0922: `fresh` is broken: `{name}` {how}"),
             label,
             note: "return a new secret on every path; a parameter that holds no secret can be named in `plain(..)`",
@@ -183,6 +241,7 @@ impl Checks<'_> {
             Cause::Arm => format!("this arm passes `{name}` on"),
             Cause::Call => format!("this call may keep `{name}` or pass it on"),
             Cause::Macro => format!("this macro may do anything with `{name}`"),
+            Cause::Loop => format!("this loop may carry `{name}` round"),
             Cause::Write => format!("`{name}` is stored here"),
             Cause::Literal => format!("this type's own drop code may keep `{name}`"),
             Cause::Exit | Cause::Await | Cause::Binding => format!("`{name}` leaves here"),
@@ -255,7 +314,7 @@ impl Checks<'_> {
                     format!("after this, it is not known to be `{name}` as it came in"),
                 ),
             };
-            self.add(via.or(exit), guard, || Message::Written {
+            self.add_on_way_out(via, exit, guard, || Message::Written {
                 message: format!("SB0923: `{clause}` is broken: {what} may be another owner"),
                 label,
                 note,
@@ -294,39 +353,41 @@ impl Checks<'_> {
             );
         }
 
-        let mut survivors = vec![(events.escaped.clone(), Via::NONE, "may outlive the call")];
-        for (&via, exit) in &events.exits {
-            survivors.push((exit.result.contents(), via, "is returned"));
-            let mut outer: Vec<_> = events
-                .inputs
-                .iter()
-                .filter_map(|input| input.behind)
-                .collect();
-            outer.dedup();
-            let left = outer.into_iter().filter_map(|root| exit.state.get(root));
-            survivors.extend(left.map(|value| (value.contents(), via, "is left behind a `&mut`")));
+        let surviving = |value: &Value| -> Vec<(Via, Guard)> {
+            let is_named = |input: &Input| {
+                input.parameter == named.parameter && input.members.starts_with(&named.members)
+            };
+            let owned = value.owned().filter(|it| is_named(&events.inputs[it.0.0]));
+            owned.map(|(_, via, guard)| (via, guard)).collect()
+        };
+        let broken = |how: &str, label: String| Message::Written {
+            message: format!("SB0924: `{clause}` is broken: `{name}` {how}"),
+            label,
+            note: "on every path let it drop, call `retire`, or hand it to a function that promises `retires`",
+        };
+        for (via, guard) in surviving(&events.escaped) {
+            let label = self.label(via, name);
+            self.add(via, guard, || broken("may outlive the call", label));
         }
-        // What escapes through a call may also come back from it.
-        let mut earlier = Guard::NEVER;
-        for (index, (value, exit, how)) in survivors.iter().enumerate() {
-            let excused = if index == 0 { Guard::NEVER } else { earlier };
-            for (origin, via, guard) in value.owned() {
-                let input = &events.inputs[origin.0];
-                if input.parameter != named.parameter || !input.members.starts_with(&named.members)
-                {
-                    continue;
-                }
-                earlier |= guard & Guard::known(index == 0);
+        let mut outer: Vec<_> = events
+            .inputs
+            .iter()
+            .filter_map(|input| input.behind)
+            .collect();
+        outer.dedup();
+        for (&way_out, exit) in &events.exits {
+            for (via, guard) in surviving(&exit.result.contents()) {
+                let label = self.label(via.or(way_out), name);
+                self.add_on_way_out(via, way_out, guard, || broken("is returned", label));
+            }
+            let left = outer.iter().filter_map(|&root| exit.state.get(root));
+            for (via, guard) in left.flat_map(|value| surviving(&value.contents())) {
                 let label = match via {
-                    Via::NONE if *how != "is returned" => {
-                        format!("`{name}` is still live when the function ends here")
-                    }
-                    _ => self.label(via.or(*exit), name),
+                    Via::NONE => format!("`{name}` may still be there when the function ends here"),
+                    _ => self.label(via, name),
                 };
-                self.add(via.or(*exit), guard & !excused, || Message::Written {
-                    message: format!("SB0924: `{clause}` is broken: `{name}` {how}"),
-                    label,
-                    note: "on every path let it drop, call `retire`, or hand it to a function that promises `retires`",
+                self.add_on_way_out(via, way_out, guard, || {
+                    broken("is left behind a `&mut`", label)
                 });
             }
         }

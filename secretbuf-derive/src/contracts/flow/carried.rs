@@ -27,9 +27,10 @@ impl Carried {
         self.from_last_pass.get(&route)
     }
 
-    pub fn add(&mut self, route: Route, value: &Value) {
+    /// What it owns is blamed on `via` alone, since a cycle costs the square of its length.
+    pub fn add(&mut self, route: Route, value: &Value, via: Via) {
         let all = self.from_this_pass.entry(route).or_default();
-        *all = all.join(value);
+        *all = all.join(&value.blamed(via));
     }
 
     /// Ends a pass. Returns whether another would find nothing new.

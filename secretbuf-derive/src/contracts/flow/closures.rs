@@ -65,7 +65,7 @@ impl<'a> Flow<'a> {
     pub(super) fn give(&mut self, node: Node, parameter: Option<usize>, value: &Value) {
         for index in 0..self.closures[&node].arity {
             if parameter.is_none_or(|wanted| wanted == index) {
-                self.carried.add(Route::Call(node, index), value);
+                self.carried.add(Route::Call(node, index), value, Via::NONE);
             }
         }
     }
@@ -79,7 +79,7 @@ impl<'a> Flow<'a> {
     ) -> Value {
         let before = self.state.clone();
         let (mut result, mut moved) = (Value::default(), BTreeMap::new());
-        self.repeat(node, None, |flow| {
+        self.repeat(node, Via::NONE, None, |flow| {
             flow.may_break(flow.state.clone());
             flow.frames.push(Frame {
                 is_async,

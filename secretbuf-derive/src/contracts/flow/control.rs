@@ -9,7 +9,10 @@ use super::state::State;
 use super::value::{Fact, Identity, Root, Value, Via};
 use crate::contracts::guard::Guard;
 use crate::contracts::questions::Node;
-use syn::{BinOp, Block, Expr, ExprForLoop, ExprIf, ExprMatch, Label, Lifetime, Local, Pat, Stmt};
+use syn::{
+    BinOp, Block, Expr, ExprForLoop, ExprIf, ExprLoop, ExprMatch, ExprWhile, Label, Lifetime,
+    Local, Pat, Stmt,
+};
 
 /// Where a value goes. Each arm is kept apart, so that an error can point at the one at fault.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -202,6 +205,7 @@ impl<'a> Flow<'a> {
     pub(super) fn repeat(
         &mut self,
         node: Node,
+        via: Via,
         label: Option<&'a Label>,
         body: impl FnOnce(&mut Self),
     ) -> Value {
@@ -223,7 +227,7 @@ impl<'a> Flow<'a> {
                 .get(root)
                 .filter(|&value| is_carried || value != at_head)
             {
-                self.carried.add(route(root), value);
+                self.carried.add(route(root), value, via);
             }
         }
         self.become_(done.at_break);
@@ -259,16 +263,19 @@ impl<'a> Flow<'a> {
         done.value
     }
 
-    pub(super) fn while_loop(
-        &mut self,
-        label: Option<&'a Label>,
-        test: &'a Expr,
-        body: &'a Block,
-    ) -> Value {
-        self.repeat(Node::of(body), label, |flow| {
-            let otherwise = flow.condition(test);
+    pub(super) fn endless_loop(&mut self, it: &'a ExprLoop) -> Value {
+        let via = self.via(&it.loop_token, Cause::Loop);
+        self.repeat(Node::of(&it.body), via, it.label.as_ref(), |flow| {
+            flow.block(&it.body, Position::Operand);
+        })
+    }
+
+    pub(super) fn while_loop(&mut self, it: &'a ExprWhile) -> Value {
+        let via = self.via(&it.while_token, Cause::Loop);
+        self.repeat(Node::of(&it.body), via, it.label.as_ref(), |flow| {
+            let otherwise = flow.condition(&it.cond);
             flow.may_break(otherwise);
-            flow.block(body, Position::Operand);
+            flow.block(&it.body, Position::Operand);
         })
     }
 
@@ -277,7 +284,8 @@ impl<'a> Flow<'a> {
             let elements = flow.iterate(whole, &it.expr);
             let mut targets = flow.temporary(whole, elements);
             targets[0].step(None);
-            flow.repeat(Node::of(&it.body), it.label.as_ref(), |flow| {
+            let via = flow.via(&it.for_token, Cause::Loop);
+            flow.repeat(Node::of(&it.body), via, it.label.as_ref(), |flow| {
                 flow.may_break(flow.state.clone());
                 flow.bind(&it.pat, targets.clone());
                 flow.block(&it.body, Position::Operand);

@@ -192,7 +192,7 @@ impl Flow<'_> {
                     };
                     given.add(
                         inside.pointer(true, *site),
-                        via,
+                        Via::NONE,
                         target.guard & !role(Emptied),
                     );
                 }

@@ -67,6 +67,7 @@ pub enum Cause {
     Write,
     /// A literal of a type with a `Drop` that the analysis cannot see.
     Literal,
+    Loop,
     Await,
     Binding,
 }

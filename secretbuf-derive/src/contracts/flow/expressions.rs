@@ -97,10 +97,8 @@ impl<'a> Flow<'a> {
             }
             Expr::Continue(it) => self.jump(it.label.as_ref(), None),
             Expr::Block(it) => self.labelled_block(it.label.as_ref(), &it.block),
-            Expr::Loop(it) => self.repeat(Node::of(&it.body), it.label.as_ref(), |flow| {
-                flow.block(&it.body, Position::Operand);
-            }),
-            Expr::While(it) => self.while_loop(it.label.as_ref(), &it.cond, &it.body),
+            Expr::Loop(it) => self.endless_loop(it),
+            Expr::While(it) => self.while_loop(it),
             Expr::ForLoop(it) => self.for_loop(expr, it),
             // Literals and constants. `desugar` has refused all that is not listed.
             _ => plain,
@@ -149,13 +147,14 @@ impl<'a> Flow<'a> {
 
     /// On a type that holds a secret, an operator is a call with no summary.
     fn operator(&mut self, expr: &'a Expr, operands: Vec<Value>) -> Value {
-        let via = self.via(expr, Cause::Call);
-        let matters = operands
+        if operands
             .iter()
-            .flat_map(|operand| operand.contents().facts().to_vec());
-        let matters = matters.fold(Guard::NEVER, |any, (.., guard)| any | guard);
-        self.apply(&Call::new(Callee::Unknown, None, via), operands)
-            .filtered(matters)
+            .all(|operand| operand.contents().facts().is_empty())
+        {
+            return Value::plain();
+        }
+        let (result, via) = (self.sites.type_of(expr), self.via(expr, Cause::Call));
+        self.apply(&Call::new(Callee::Unknown, Some(result), via), operands)
     }
 
     fn struct_literal(&mut self, whole: &'a Expr, literal: &'a ExprStruct) -> Value {

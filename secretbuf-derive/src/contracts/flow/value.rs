@@ -285,9 +285,7 @@ impl Value {
         self.map(&|fact, before, guard| match fact {
             // The call that made it is the one to change.
             Fact::Unaccounted => (Fact::Unaccounted, before, guard),
-            Fact::Owns(_) | Fact::Points(_) | Fact::Is(Identity::Other) => {
-                (fact.clone(), via, guard)
-            }
+            Fact::Owns(_) | Fact::Is(Identity::Other) => (fact.clone(), via, guard),
             _ => (fact.clone(), Via::NONE, guard),
         })
     }

@@ -28,7 +28,7 @@ pub(super) enum Gate {
 }
 
 /// Past this many gates the function is refused.
-const GATE_LIMIT: usize = 400_000;
+const GATE_LIMIT: usize = 200_000;
 
 #[derive(Default)]
 struct Circuit {
