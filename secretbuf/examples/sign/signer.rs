@@ -2,6 +2,7 @@
 
 use ed25519_dalek::hazmat::{ExpandedSecretKey, raw_sign};
 use ed25519_dalek::{Signature, VerifyingKey};
+use secretbuf::ownership::ownership;
 use secretbuf::{SecretArray, SecretBearing};
 use sha2::Sha512;
 
@@ -16,6 +17,7 @@ pub struct Signer {
     seed: SecretArray<32>,
 }
 
+#[ownership(no_declassify)]
 impl Signer {
     /// The key with this seed.
     pub fn new(seed: SecretArray<32>) -> Self {
@@ -36,6 +38,7 @@ impl Signer {
     }
 
     /// Signs `message` and wipes the key.
+    #[ownership(retires(self))]
     pub fn sign_once(self, message: &[u8]) -> Signature {
         self.sign(message)
     }

@@ -1,0 +1,153 @@
+//! The TLS 1.3 key schedule (RFC 8446, section 7.1) as a state machine.
+//!
+//! Each step takes its state by value. The contracts stop the build if an edit lets a secret of one
+//! state live on in the next by mistake.
+
+use super::labels::{self, Stage, Transcript};
+use super::traffic::{HandshakeKeys, Traffic};
+use secretbuf::ownership::{assert_ownership, ownership};
+use secretbuf::{SecretArray, SecretBearing, SecretBuf};
+
+/// Before the key exchange.
+#[derive(SecretBearing)]
+pub struct Early {
+    /// The early secret.
+    pub secret: SecretArray<32>,
+}
+
+/// From ServerHello to the server's Finished.
+#[derive(SecretBearing)]
+pub struct Handshake {
+    /// The handshake secret.
+    pub secret: SecretArray<32>,
+    /// The client's handshake keys.
+    pub client: HandshakeKeys,
+    /// The server's handshake keys.
+    pub server: HandshakeKeys,
+}
+
+/// From the server's Finished to the client's.
+#[derive(SecretBearing)]
+pub struct Finishing {
+    /// The master secret.
+    pub master: SecretArray<32>,
+    /// The client's handshake keys.
+    pub client: HandshakeKeys,
+    /// The keys for application data.
+    pub application: Application,
+}
+
+/// After the handshake.
+#[derive(SecretBearing)]
+pub struct Established {
+    /// The keys for application data.
+    pub application: Application,
+    /// The resumption master secret.
+    pub resumption: SecretArray<32>,
+}
+
+/// The keys for application data.
+#[derive(SecretBearing)]
+pub struct Application {
+    /// For what the client sends.
+    pub client: Traffic,
+    /// For what the server sends.
+    pub server: Traffic,
+    /// The exporter master secret.
+    pub exporter: SecretArray<32>,
+}
+
+assert_ownership!(Handshake: secret, !Send, drops(server, client, secret));
+
+/// Stands in for a missing salt or input.
+const ZEROS: [u8; 32] = [0; 32];
+
+#[ownership(no_declassify)]
+impl Early {
+    /// Starts a full handshake.
+    #[ownership(fresh)]
+    pub fn without_psk() -> Self {
+        Self {
+            secret: SecretArray::from(&labels::extract(&ZEROS, &ZEROS)),
+        }
+    }
+
+    /// Starts a handshake from a pre-shared key.
+    #[ownership(fresh, retires(psk))]
+    pub fn with_psk(psk: SecretBuf) -> Self {
+        psk.with_secret(|psk| Self {
+            secret: SecretArray::from(&labels::extract(&ZEROS, psk)),
+        })
+    }
+
+    /// Mixes in the key exchange. `hellos` ends with ServerHello.
+    #[ownership(fresh, retires(self, shared))]
+    pub fn into_handshake(self, shared: SecretArray<32>, hellos: &Transcript) -> Handshake {
+        self.secret.with_secret(|early| {
+            shared.with_secret(|shared| {
+                let secret = Stage::of(early).next(shared);
+                let stage = Stage::of(&secret);
+                Handshake {
+                    secret: SecretArray::from(&secret),
+                    client: HandshakeKeys::derive(&stage.expand("c hs traffic", hellos)),
+                    server: HandshakeKeys::derive(&stage.expand("s hs traffic", hellos)),
+                }
+            })
+        })
+    }
+}
+
+#[ownership(no_declassify)]
+impl Handshake {
+    /// `transcript` ends with the server's Finished.
+    #[ownership(retires(self.secret, self.server))]
+    pub fn into_finishing(self, transcript: &Transcript) -> Finishing {
+        let HandshakeParts { secret, client, .. } = self.into_parts();
+        let (master, application) = secret.with_secret(|handshake| {
+            let master = Stage::of(handshake).next(&ZEROS);
+            let stage = Stage::of(&master);
+            let application = Application {
+                client: Traffic::derive(&stage.expand("c ap traffic", transcript)),
+                server: Traffic::derive(&stage.expand("s ap traffic", transcript)),
+                exporter: SecretArray::from(&stage.expand("exp master", transcript)),
+            };
+            (SecretArray::from(&master), application)
+        });
+        Finishing {
+            master,
+            client,
+            application,
+        }
+    }
+}
+
+#[ownership(no_declassify)]
+impl Finishing {
+    /// `transcript` ends with the client's Finished.
+    #[ownership(retires(self.master, self.client))]
+    pub fn into_established(self, transcript: &Transcript) -> Established {
+        let FinishingParts {
+            master,
+            application,
+            ..
+        } = self.into_parts();
+        let resumption = master.with_secret(|master| {
+            SecretArray::from(&Stage::of(master).expand("res master", transcript))
+        });
+        Established {
+            application,
+            resumption,
+        }
+    }
+}
+
+#[ownership(no_declassify)]
+impl Established {
+    /// The pre-shared key of the ticket with this nonce, which is at most 255 bytes long.
+    #[ownership(fresh)]
+    pub fn ticket_psk(&self, nonce: &[u8]) -> SecretBuf {
+        self.resumption.with_secret(|secret| {
+            SecretBuf::from(&mut Stage::of(secret).expand::<32>("resumption", nonce))
+        })
+    }
+}
