@@ -2,4 +2,7 @@
 
 #[cfg(feature = "bench")]
 pub mod bench;
+pub mod child;
 pub mod compiler;
+#[cfg(unix)]
+pub mod pty;

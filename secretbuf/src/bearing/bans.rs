@@ -96,8 +96,8 @@ macro_rules! __ban {
             }
         });
     };
-    (@Clone $($target:tt)*) => {
-        $crate::__ban!(@impl $($target)* [::core::clone::Clone] SB0904_NoClone_UseDuplicateSecretOrShared {
+    (@Clone $generics:tt $type:tt [$($predicates:tt)*]) => {
+        $crate::__ban!(@impl $generics $type [$($predicates)* for<'__any> Self: ::core::marker::Sized,] [::core::clone::Clone] SB0904_NoClone_UseDuplicateSecretOrShared {
             fn clone(&self) -> Self {
                 $crate::__derive::banned()
             }

@@ -1,19 +1,17 @@
 //! Every way in gives the right secret, or an error that names the cause and holds no secret byte.
 
-mod child;
 mod codecs;
 mod config;
 mod environment;
 mod interop;
 #[cfg(unix)]
 mod prompt;
-#[cfg(unix)]
-mod pty;
 mod readers;
 mod serde_fields;
 mod stdin;
 
 use secretbuf::InputError;
+use secretbuf_tests::child;
 use std::path::PathBuf;
 use tempfile::TempDir;
 

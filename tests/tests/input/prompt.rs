@@ -1,8 +1,8 @@
 //! The prompt, in a real pseudo-terminal.
 
 use crate::child;
-use crate::pty::Pty;
 use secretbuf::SecretString;
+use secretbuf_tests::pty::Pty;
 use std::io::Write;
 use std::mem;
 use std::os::fd::AsRawFd;

@@ -1,6 +1,10 @@
 //! What is left in memory afterwards: the scanner itself, `scrub`, and every route that a key takes.
 
 #[cfg(target_os = "linux")]
+mod route_table;
+#[cfg(target_os = "linux")]
+mod routes;
+#[cfg(target_os = "linux")]
 mod scanner;
 #[cfg(target_os = "linux")]
 mod scrubbing;

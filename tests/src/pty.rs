@@ -7,8 +7,10 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::ptr::null_mut;
 
+/// Both ends of one.
 pub struct Pty {
     user: File,
+    /// The end that a program sees.
     pub device: File,
 }
 
@@ -45,6 +47,7 @@ impl Pty {
         pty
     }
 
+    /// Types `keys`.
     pub fn press(&mut self, keys: &[u8]) {
         self.user.write_all(keys).unwrap();
     }
