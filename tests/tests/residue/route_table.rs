@@ -21,7 +21,7 @@ fn no_route_leaves_a_copy_and_each_control_does() {
     }
     let folder = tempfile::tempdir().unwrap();
     let hex = save_key(folder.path());
-    let mut faults = Vec::new();
+    let (mut faults, mut controls) = (Vec::new(), String::new());
     println!("| Route | `Vec<u8>` | `Zeroizing` | secretbuf |\n|---|---|---|---|");
     for (index, route) in ROUTES.iter().enumerate() {
         let [plain, zeroizing, ours] = ["plain", "zeroizing", "ours"]
@@ -30,10 +30,14 @@ fn no_route_leaves_a_copy_and_each_control_does() {
             "| {} | {} | {} | {} |",
             route.name, plain.0, zeroizing.0, ours.0
         );
+        controls += &zeroizing.1;
         faults.extend((plain.0 == 0).then(|| format!("{}: the control left no copy", route.name)));
         faults.extend((ours.0 > 0).then(|| format!("{}: {}", route.name, ours.1)));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+    for derived in ["`nonce` in a stack", "`midstate` in a stack"] {
+        assert!(controls.contains(derived), "no control left {derived}");
+    }
 }
 
 /// Writes a new key in each form. Returns its hex.
@@ -96,22 +100,13 @@ fn run_route(role: &str) {
     let (index, side) = role.split_once(' ').unwrap();
     let route = &ROUTES[index.parse::<usize>().unwrap()];
     let residue = scrub(watch);
-    below_the_scanner(&|| match side {
+    match side {
         "plain" => (route.ordinary)(|buffer| drop(black_box(buffer))),
         "zeroizing" => (route.ordinary)(|buffer| drop(Zeroizing::new(black_box(buffer)))),
         _ => (route.ours)(),
-    });
+    }
     let report = residue.scan().unwrap();
     eprintln!("{}\n{report}", report.count());
-}
-
-/// Keeps the scan's own frames from overwriting those that `work` leaves.
-#[inline(never)]
-fn below_the_scanner(work: &dyn Fn()) {
-    let gap = [0u8; 64 << 10];
-    black_box(&gap);
-    black_box(work)();
-    black_box(&gap);
 }
 
 /// The key, its text forms, and what HMAC and Ed25519 derive from it.
