@@ -228,10 +228,6 @@ fn a_secret_in_a_thread_local() {
 }
 
 #[test]
-#[cfg_attr(
-    any(windows, target_arch = "aarch64"),
-    ignore = "runs the compiler, which an emulator cannot"
-)]
 fn an_uncaught_panic_on_the_main_thread() {
     let compiler = secretbuf_tests::compiler::Compiler::new(env!("CARGO_TARGET_TMPDIR"));
     let source = r#"
