@@ -15,17 +15,10 @@ fn is_readable(address: *const u8) -> bool {
 fn is_readable(address: *const u8) -> bool {
     #[link(name = "kernel32")]
     unsafe extern "system" {
-        fn ReadProcessMemory(
-            process: isize,
-            from: *const u8,
-            to: *mut u8,
-            len: usize,
-            read: *mut usize,
-        ) -> i32;
+        fn IsBadReadPtr(address: *const u8, len: usize) -> i32;
     }
-    const THIS_PROCESS: isize = -1;
-    // SAFETY: the call checks the address, and writes at most one byte and one count.
-    unsafe { ReadProcessMemory(THIS_PROCESS, address, &mut 0, 1, &mut 0) != 0 }
+    // SAFETY: the call reads the byte, and catches the fault if there is one.
+    unsafe { IsBadReadPtr(address, 1) == 0 }
 }
 
 #[test]

@@ -1,37 +1,33 @@
 //! `scrub` erases what its closure leaves. Each case first shows that, unscrubbed, a copy is found.
 
 use crate::scanner::{leave_on_stack, watched_key};
-use secretbuf::testing::{Place, Report};
+use secretbuf::testing::Place;
 use secretbuf::{SCRUB_DEPTH, scrub, scrub_to_depth};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Barrier;
 use std::thread;
 
-fn left_by(work: impl FnOnce(&[u8])) -> Report {
+/// The places of all copies but the key itself.
+fn left_by(work: impl FnOnce(&[u8])) -> Vec<Place> {
     let (key, residue) = watched_key(64);
     work(key.expose_secret());
     // Dropping the key would overwrite the shallowest frames.
     let report = residue.scan().unwrap();
-    assert_eq!(
-        report
-            .findings()
-            .iter()
-            .filter(|found| found.place == Place::Protected)
-            .count(),
-        1
-    );
-    report
+    let address = key.expose_secret().as_ptr().addr() as u64;
+    let copies = report
+        .findings()
+        .iter()
+        .filter(|found| found.address != address);
+    let places = Vec::from_iter(copies.map(|found| found.place.clone()));
+    assert_eq!(places.len() + 1, report.count(), "{report}");
+    places
 }
 
 #[track_caller]
 fn assert_scrub_erases(place: Place, work: impl Fn(&[u8])) {
     let control = left_by(&work);
-    assert!(
-        control.findings().iter().any(|found| found.place == place),
-        "{control}"
-    );
-    let scrubbed = left_by(|key| scrub(|| work(key)));
-    assert_eq!(scrubbed.count(), 1, "{scrubbed}");
+    assert!(control.contains(&place), "{control:?}");
+    assert_eq!(left_by(|key| scrub(|| work(key))), []);
 }
 
 #[test]
@@ -42,19 +38,16 @@ fn erases_the_stack_to_its_depth() {
 
 #[test]
 fn erases_the_very_first_frame() {
-    assert_eq!(
-        left_by(|key| scrub(|| leave_on_stack::<64>(key))).count(),
-        1
-    );
+    assert_eq!(left_by(|key| scrub(|| leave_on_stack::<64>(key))), []);
 }
 
 #[test]
 fn deeper_work_needs_a_greater_depth() {
     let deep = leave_on_stack::<{ 3 * SCRUB_DEPTH }>;
-    assert_eq!(left_by(|key| scrub(|| deep(key))).count(), 2);
+    assert_eq!(left_by(|key| scrub(|| deep(key))), [Place::Stack]);
     assert_eq!(
-        left_by(|key| scrub_to_depth(4 * SCRUB_DEPTH, || deep(key))).count(),
-        1
+        left_by(|key| scrub_to_depth(4 * SCRUB_DEPTH, || deep(key))),
+        []
     );
 }
 
@@ -73,10 +66,10 @@ fn erases_on_panic() {
         resume_unwind(Box::new(()));
     };
     let control = left_by(|key| catch_unwind(|| panics(key)).map_or((), |()| unreachable!()));
-    assert_eq!(control.count(), 2);
+    assert_eq!(control, [Place::Stack]);
     let scrubbed =
         left_by(|key| assert!(catch_unwind(AssertUnwindSafe(|| scrub(|| panics(key)))).is_err()));
-    assert_eq!(scrubbed.count(), 1, "{scrubbed}");
+    assert_eq!(scrubbed, []);
 }
 
 #[test]

@@ -75,8 +75,14 @@ impl Pages {
 
     /// Locks the pages in RAM until they are unmapped.
     pub(crate) fn lock(&self) -> Result<(), StorageError> {
+        // The sanitizers replace `mlock` with a function that locks nothing and reports success.
+        #[cfg(target_os = "linux")]
         // SAFETY: the range is ours, and locking changes no byte.
-        if unsafe { libc::mlock(self.address(), self.len) } == 0 {
+        let status = unsafe { libc::syscall(libc::SYS_mlock, self.address(), self.len) };
+        #[cfg(not(target_os = "linux"))]
+        // SAFETY: as above.
+        let status = unsafe { libc::mlock(self.address(), self.len) };
+        if status == 0 {
             return Ok(());
         }
         Err(StorageError::LockRefused {

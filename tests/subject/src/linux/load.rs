@@ -4,6 +4,7 @@ use super::os;
 use fastrand::Rng;
 use secretbuf::sync::SecretBuf;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::thread;
 
 const THREADS: usize = 8;
@@ -117,8 +118,16 @@ pub fn use_after_free() {
 pub fn data_race() {
     let mut secret = SecretBuf::zeroed(32);
     let address = secret.expose_secret_mut().as_mut_ptr().expose_provenance();
-    // SAFETY: none; this is the race that the sanitizer must report.
-    let write = || unsafe { std::ptr::with_exposed_provenance_mut::<u8>(address).write(1) };
+    // A relaxed counter keeps both threads running until both have written, and orders nothing.
+    let written = AtomicUsize::new(0);
+    let write = || {
+        // SAFETY: none; this is the race that the sanitizer must report.
+        unsafe { std::ptr::with_exposed_provenance_mut::<u8>(address).write_volatile(1) };
+        written.fetch_add(1, Relaxed);
+        while written.load(Relaxed) < 2 {
+            std::hint::spin_loop();
+        }
+    };
     thread::scope(|scope| {
         scope.spawn(write);
         write();

@@ -29,6 +29,8 @@ pub fn run(arguments: &[&str]) {
         ["lock-limit", bytes, ref rest @ ..] => {
             os::limit_locking(number(bytes));
             run(rest);
+            let _past_the_limit = secretbuf::SecretBuf::zeroed(1 << 20);
+            assert!(secretbuf::protection().locked_bytes <= number(bytes));
         }
         ["churn", operations] => load::churn(number(operations)),
         ["short-threads", count] => load::short_threads(number(count)),
