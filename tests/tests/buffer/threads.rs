@@ -40,3 +40,29 @@ fn a_thread_locals_destructor_can_use_and_make_secrets() {
     worker.join().unwrap();
     assert_eq!(Vec::from_iter(receiver), [[7; 32]; 2]);
 }
+
+/// On Windows a thread ends under the loader's lock, and takes the pool's to return its spares. So
+/// nothing under the pool's lock may need the loader's.
+#[test]
+fn threads_that_end_do_not_deadlock_with_threads_that_map_pages() {
+    let (sender, finished) = mpsc::channel();
+    for _ in 0..4 {
+        let sender = sender.clone();
+        thread::spawn(move || {
+            for _ in 0..100 {
+                let work = || drop([32, 5 << 20].map(sync::SecretBuf::with_capacity));
+                thread::spawn(work).join().unwrap();
+            }
+            sender.send(()).unwrap();
+        });
+    }
+    for _ in 0..4 {
+        if finished
+            .recv_timeout(std::time::Duration::from_secs(60))
+            .is_err()
+        {
+            // A panic would end this thread, which needs the same lock.
+            std::process::abort();
+        }
+    }
+}

@@ -14,4 +14,6 @@ use unix as platform;
 #[cfg(windows)]
 use windows as platform;
 
+#[cfg(windows)]
+pub(super) use platform::prepare;
 pub(super) use platform::{HAS_GUARD_PAGES, Pages, page_size};

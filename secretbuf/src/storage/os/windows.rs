@@ -4,6 +4,7 @@ use crate::storage::StorageError;
 use core::ffi::c_void;
 use core::mem;
 use core::ptr::{self, NonNull};
+use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 use windows_sys::Win32::Foundation::{ERROR_WORKING_SET_QUOTA, GetLastError, S_OK};
 use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleW, GetProcAddress};
 use windows_sys::Win32::System::Memory::{
@@ -14,7 +15,7 @@ use windows_sys::Win32::System::SystemInformation::{GetSystemInfo, SYSTEM_INFO};
 use windows_sys::Win32::System::Threading::{
     GetCurrentProcess, GetProcessWorkingSetSize, SetProcessWorkingSetSize,
 };
-use windows_sys::core::{HRESULT, PCSTR};
+use windows_sys::core::HRESULT;
 use windows_sys::{s, w};
 
 pub(crate) const HAS_GUARD_PAGES: bool = true;
@@ -103,7 +104,7 @@ impl Pages {
         type Register = unsafe extern "system" fn(*const c_void, u32) -> HRESULT;
         // SAFETY: `Register` is the documented signature, and the function only notes the range.
         unsafe {
-            let register: Option<Register> = kernel32(s!("WerRegisterExcludedMemoryBlock"));
+            let register: Option<Register> = found(&REGISTER);
             match (register, u32::try_from(self.len)) {
                 (Some(register), Ok(len)) => register(self.address(), len) == S_OK,
                 _ => false,
@@ -122,8 +123,7 @@ impl Drop for Pages {
         if self.excluded_from_dumps {
             // SAFETY: `Unregister` is the documented signature, and this address was registered.
             unsafe {
-                let unregister: Option<Unregister> =
-                    kernel32(s!("WerUnregisterExcludedMemoryBlock"));
+                let unregister: Option<Unregister> = found(&UNREGISTER);
                 unregister.map(|unregister| unregister(self.address()));
             }
         }
@@ -145,15 +145,40 @@ fn grow_working_set(by: usize) -> bool {
     }
 }
 
-/// Looks up a function that Windows has only since version 10, release 1703.
+// Windows has these two only since version 10, release 1703.
+static REGISTER: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
+static UNREGISTER: AtomicPtr<c_void> = AtomicPtr::new(ptr::null_mut());
+
+/// Looks those functions up. Call it before taking the pool's lock.
 ///
+/// A lookup takes the loader's lock, under which an ending thread takes the pool's. A `Once` would
+/// be a third lock in that cycle, so threads that race each look for themselves.
+pub(crate) fn prepare() {
+    static IS_DONE: AtomicBool = AtomicBool::new(false);
+
+    if IS_DONE.load(Ordering::Acquire) {
+        return;
+    }
+    let functions = [
+        (&UNREGISTER, s!("WerUnregisterExcludedMemoryBlock")),
+        (&REGISTER, s!("WerRegisterExcludedMemoryBlock")),
+    ];
+    for (place, name) in functions {
+        // SAFETY: kernel32 is loaded for the life of every process, and `name` ends in a NUL.
+        if let Some(function) =
+            unsafe { GetProcAddress(GetModuleHandleW(w!("kernel32.dll")), name) }
+        {
+            place.store(function as *mut c_void, Ordering::Release);
+        }
+    }
+    IS_DONE.store(true, Ordering::Release);
+}
+
 /// # Safety
 ///
-/// `name` ends in a NUL, and `F` is a function pointer with that function's signature.
-unsafe fn kernel32<F>(name: PCSTR) -> Option<F> {
-    // SAFETY: kernel32 is loaded for the life of every process; the caller answers for the rest.
-    unsafe {
-        let function = GetProcAddress(GetModuleHandleW(w!("kernel32.dll")), name)?;
-        Some(mem::transmute_copy(&function))
-    }
+/// `F` is a function pointer with the signature of the function in `place`.
+unsafe fn found<F>(place: &AtomicPtr<c_void>) -> Option<F> {
+    let function = NonNull::new(place.load(Ordering::Acquire))?;
+    // SAFETY: the caller's promise.
+    Some(unsafe { mem::transmute_copy(&function) })
 }

@@ -20,6 +20,8 @@ pub(super) static DEPOT: Mutex<Depot> = Mutex::new(Depot {
 });
 
 pub(super) fn lock() -> MutexGuard<'static, Depot> {
+    #[cfg(windows)]
+    crate::storage::os::prepare();
     // No caller's code runs under this lock, and a drop must not panic over another's panic.
     DEPOT.lock().unwrap_or_else(PoisonError::into_inner)
 }
