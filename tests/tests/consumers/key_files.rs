@@ -37,9 +37,7 @@ fn a_damaged_file_is_refused_or_gives_some_key_and_never_panics() {
     let der = [survey::PKCS8_PREFIX, seed.expose_secret()].concat();
     for whole in [survey::to_pem(&seed).declassify_copy(), der] {
         for len in 0..whole.len() - 27 {
-            let error = key_file::parse(&whole[..len].into())
-                .err()
-                .expect("it is cut short");
+            let error = key_file::parse(&whole[..len].into()).expect_err("it is cut short");
             assert!(!error.to_string().contains(['\n', 'Z']), "{error}");
         }
         for index in 0..whole.len() {

@@ -90,7 +90,7 @@ impl<'a> Target<'a> {
         let parts = self.parts(&allowed_lints, bodies);
         let (parts_type, parts_impls, parts_methods) = (parts.item, parts.impls, parts.methods);
         let (duplicate_impl, duplicate_method) = self.duplicate(bodies);
-        let debug = self.redacted_debug(bodies);
+        let (debug, hidden) = (self.redacted_debug(bodies), self.hidden_if_opaque());
         quote! {
             #parts_type
 
@@ -101,6 +101,7 @@ impl<'a> Target<'a> {
                 impl #impl_generics #ty where #predicates {
                     /// The names of the fields that hold a live secret, in declaration order.
                     #[must_use]
+                    #hidden
                     #vis fn live_fields(&self) -> __secretbuf::Names {
                         __secretbuf::live_fields(self)
                     }
@@ -115,6 +116,13 @@ impl<'a> Target<'a> {
                 #debug
             };
         }
+    }
+
+    /// Keeps what only concerns a type's private fields out of its public API.
+    fn hidden_if_opaque(&self) -> Option<TokenStream> {
+        let is_public = |field: &Field<'_>| matches!(field.vis, syn::Visibility::Public(_));
+        let is_opaque = !self.model.is_enum && !self.model.fields().any(is_public);
+        is_opaque.then(|| quote!(#[doc(hidden)]))
     }
 
     fn impl_of(&self, trait_path: TokenStream) -> TokenStream {

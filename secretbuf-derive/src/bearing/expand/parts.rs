@@ -60,9 +60,9 @@ impl Target<'_> {
         let bans = self.bans(&ty, &predicates, false);
         let into_parts = bodies.of(|| self.take_apart(&name));
         let from_parts = bodies.of(|| self.put_together(&name));
-        let definition = self.definition(&name, &predicates);
+        let (definition, hidden) = (self.definition(&name, &predicates), self.hidden_if_opaque());
         Parts {
-            item: quote!(#allowed_lints #definition),
+            item: quote!(#allowed_lints #hidden #definition),
             impls: quote! {
                 unsafe impl #impl_generics __secretbuf::Ownership for #ty where #predicates {
                     type Kind = __secretbuf::kind::Secret;
@@ -77,11 +77,13 @@ impl Target<'_> {
                 /// No secret's bytes are copied. What stays in the parts is wiped last field first.
                 #[inline]
                 #[must_use]
+                #hidden
                 #vis fn into_parts(self) -> #ty where #sized { #into_parts }
 
                 /// Puts a value together from all of its parts.
                 #[inline]
                 #[must_use]
+                #hidden
                 #vis fn from_parts(__secretbuf_parts: #ty) -> Self where #sized { #from_parts }
             },
         }
