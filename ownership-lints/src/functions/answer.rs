@@ -13,9 +13,19 @@ pub struct No;
 pub struct Mistake<const N: usize>;
 
 impl Yes {
-    /// `if_yes`.
-    pub fn pick<A, B>(self, if_yes: A, _if_no: B) -> A {
-        if_yes
+    /// Both.
+    pub fn and<Other>(self, other: Other) -> Other {
+        other
+    }
+
+    /// Either.
+    pub fn or<Other>(self, _other: Other) -> Self {
+        self
+    }
+
+    /// The other, and not this.
+    pub fn excludes<Other>(self, _other: Other) -> No {
+        No
     }
 
     /// A value that cannot be cast to `&Message`, so that the cast reports the message.
@@ -27,9 +37,19 @@ impl Yes {
 }
 
 impl No {
-    /// `if_no`.
-    pub fn pick<A, B>(self, _if_yes: A, if_no: B) -> B {
-        if_no
+    /// Both.
+    pub fn and<Other>(self, _other: Other) -> Self {
+        self
+    }
+
+    /// Either.
+    pub fn or<Other>(self, other: Other) -> Other {
+        other
+    }
+
+    /// The other, and not this.
+    pub fn excludes<Other>(self, other: Other) -> Other {
+        other
     }
 
     /// A value that can be cast to `&Message`, so that nothing is reported.

@@ -206,7 +206,7 @@ fn check(
     if !needs_own_function {
         copy.stmts.iter_mut().for_each(shadow::drop_item);
     }
-    let answers = answers::Answers::new(&sites, &findings);
+    let answers = answers::answers(&sites, &findings);
     let shadow = shadow::shadow(&attribute.support_path(), sig, &mut copy, &sites, &answers);
     let quiet = quote! {
         #[allow(warnings, unused, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]

@@ -5,8 +5,8 @@
 //! 1. `desugar` rewrites std's macros in a copy of the body.
 //! 2. `flow` follows each value through that copy.
 //! 3. `checks` turns what it found into errors, each under a condition on types and callees.
-//! 4. `answers` writes the code with which the compiler evaluates those conditions, and `shadow`
-//!    ties that code to the copy's types. All of it is type-checked and none is compiled.
+//! 4. `lookups` and `answers` write the code with which the compiler evaluates those conditions, and
+//!    `shadow` ties it to the copy's types. All of it is type-checked and none is compiled.
 //! 5. `publish` writes the summary that callers read.
 
 mod answers;
@@ -19,6 +19,7 @@ mod explain;
 mod flow;
 mod guard;
 mod item;
+mod lookups;
 mod publish;
 mod questions;
 mod shadow;

@@ -3,11 +3,12 @@
 //! The copy follows a `loop {}`, so it is type-checked and then dropped: it is never borrow-checked,
 //! adds nothing to a future and makes no instruction. The user's own statements stay as they are.
 
-use super::answers::{Answers, Slot};
+use super::answers::Answers;
 use super::flow::{PathKind, outcome_key, path_kind, ungrouped};
+use super::lookups::Slot;
 use super::questions::{Aspect, Node, Site, Sites, Subject};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Block, Expr, ExprCall, ExprPath, FnArg, Item, Pat, Signature, Stmt, UnOp};
@@ -45,7 +46,7 @@ pub(super) fn shadow(
     sig: &Signature,
     copy: &mut Block,
     sites: &Sites,
-    answers: &Answers<'_>,
+    answers: &Answers,
 ) -> TokenStream {
     let mut tier = Tier {
         sites,
@@ -54,7 +55,7 @@ pub(super) fn shadow(
     };
     let mut inputs = TokenStream::new();
     for &slot in &answers.slots {
-        let name = slot.name();
+        let name = format_ident!("{slot}");
         inputs.extend(quote!(let #name = __own::Ty::NEW;));
         if let Slot::Type(site) = slot {
             if let Subject::Input(tie) = sites.subject(site) {
@@ -98,7 +99,7 @@ pub(super) fn call_published(function: &syn::Path, arguments: &TokenStream) -> T
 
 struct Tier<'t> {
     sites: &'t Sites,
-    answers: &'t Answers<'t>,
+    answers: &'t Answers,
     /// The expression that is next visited as an operand whose expected type is only a hint.
     borrowed: Option<Node>,
 }
@@ -106,7 +107,10 @@ struct Tier<'t> {
 impl Tier<'_> {
     fn slot(&self, node: Node, aspect: Aspect, slot: fn(Site) -> Slot) -> Option<Ident> {
         let slot = slot(self.sites.find(node, aspect)?);
-        self.answers.slots.contains(&slot).then(|| slot.name())
+        self.answers
+            .slots
+            .contains(&slot)
+            .then(|| format_ident!("{slot}"))
     }
 
     /// Statements that tie the names which `pat` binds.
