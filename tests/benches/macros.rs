@@ -9,6 +9,7 @@ use secretbuf::{SecretBearing, SecretBuf, Slot};
 use secretbuf_tests::bench::{Contender, Table, median};
 use secretbuf_tests::compiler::Compiler;
 use std::hint::black_box;
+use std::mem;
 use std::time::Instant;
 
 #[derive(SecretBearing)]
@@ -24,6 +25,28 @@ struct ReversedKeys(SecretBuf, u64, SecretBuf);
 #[allow(dead_code, reason = "the fields are only dropped")]
 struct ReversedSession(ReversedKeys, ReversedKeys, Option<SecretBuf>);
 
+/// The reverse drop that can be written by hand with the fields left in their order.
+struct Taken(
+    SecretBuf,
+    #[allow(dead_code, reason = "it is only dropped")] u64,
+    SecretBuf,
+);
+
+impl Drop for Taken {
+    fn drop(&mut self) {
+        mem::take(&mut self.2).retire();
+        mem::take(&mut self.0).retire();
+    }
+}
+
+struct TakenSession(Option<SecretBuf>, Option<Taken>, Option<Taken>);
+
+impl Drop for TakenSession {
+    fn drop(&mut self) {
+        (self.2, self.1, self.0) = (None, None, None);
+    }
+}
+
 const _: () = assert!(size_of::<Session>() == size_of::<ReversedSession>());
 
 const STRUCT: &str = "#[derive(DERIVE)] pub struct KeysN { id: u64, name: String, key: KEY, iv: KEY, next: Option<KEY> }";
@@ -37,6 +60,9 @@ const FUNCTION: &str = "ATTRIBUTE pub fn stepN(old: SecretBuf, rounds: usize) ->
 
 fn main() {
     drops();
+    if std::env::args().any(|filter| filter == "drop") {
+        return;
+    }
     let compiler = Compiler::new(env!("CARGO_TARGET_TMPDIR"));
     let structs = |derive, key| STRUCT.replace("DERIVE", derive).replace("KEY", key);
     let (ours, theirs) = (
@@ -71,13 +97,15 @@ fn main() {
 fn drops() {
     let key = || SecretBuf::from(black_box(&[7; 32][..]));
     let (keys, reversed) = (|| Keys(key(), 0, key()), || ReversedKeys(key(), 0, key()));
+    let taken = || Taken(key(), 0, key());
     let mut table = Table::from_args();
     table.compare(
         "drop of 2 secrets",
         Some(1.05),
         [
             Contender::custom("derived", |count| time_drops(count, keys)),
-            Contender::custom("by hand", |count| time_drops(count, reversed)),
+            Contender::custom("declared in reverse", |count| time_drops(count, reversed)),
+            Contender::custom("own Drop", |count| time_drops(count, taken)),
         ],
     );
     table.compare(
@@ -87,7 +115,12 @@ fn drops() {
             Contender::custom("derived", |count| {
                 time_drops(count, || Session(Slot::new(key()), keys(), keys()))
             }),
-            Contender::custom("by hand", |count| {
+            Contender::custom("own Drop", |count| {
+                time_drops(count, || {
+                    TakenSession(Some(key()), Some(taken()), Some(taken()))
+                })
+            }),
+            Contender::custom("declared in reverse", |count| {
                 time_drops(count, || {
                     ReversedSession(reversed(), reversed(), Some(key()))
                 })

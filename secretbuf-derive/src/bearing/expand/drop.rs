@@ -12,7 +12,7 @@ impl Target<'_> {
             let header = self.impl_of(quote!(
                 __secretbuf::SB0932_NoOwnDrop_UseOnDropWithoutUnordered
             ));
-            return quote!(#header {});
+            return quote!(#[doc(hidden)] #header {});
         }
         let body = match &options.on_drop {
             None => quote!(unsafe { <Self as __secretbuf::Ownership>::release_secrets(self) }),
