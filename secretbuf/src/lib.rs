@@ -1,4 +1,23 @@
 //! Keys and passwords in locked memory that is wiped on every exit.
+//!
+//! ```
+//! use secretbuf::{SecretBearing, SecretBuf};
+//!
+//! #[derive(SecretBearing)]
+//! struct Session {
+//!     peer: String,
+//!     key: SecretBuf,
+//! }
+//!
+//! let session = Session { peer: "example.org".into(), key: SecretBuf::random(32) };
+//! assert_eq!(session.key.with_secret(|key| key.len()), 32);
+//! ```
+//!
+//! [`SecretBuf`], [`SecretString`] and [`SecretArray`] stay on their thread. Libraries and async code
+//! use their twins in [`sync`]. None is `Debug`, `Display` or `Clone`, and their bytes leave only
+//! through names that hold `expose_secret`, `with_secret`, `declassify` or `duplicate_secret`.
+//!
+//! The [`ownership`] module checks at compile time what a function does with its secrets.
 
 #![no_std]
 

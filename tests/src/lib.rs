@@ -4,5 +4,7 @@
 pub mod bench;
 pub mod child;
 pub mod compiler;
+#[cfg(doctest)]
+mod manual;
 #[cfg(unix)]
 pub mod pty;
