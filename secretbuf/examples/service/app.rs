@@ -23,7 +23,7 @@ pub fn router(keys: Keys) -> Router {
 }
 
 /// It takes the ring only after the body has arrived, so a slow client keeps no old key alive.
-#[ownership(no_secret_across_await, plain(keys, body))]
+#[ownership(no_secret_across_await)]
 async fn verify(
     State(keys): State<Keys>,
     Path(id): Path<String>,

@@ -27,7 +27,7 @@ pub struct HandshakeKeys {
 #[ownership(no_declassify)]
 impl Traffic {
     /// Call it inside `with_secret`. `stage` is that of `secret`.
-    #[ownership(fresh, plain(stage))]
+    #[ownership(fresh)]
     fn from_stage(secret: &[u8; 32], stage: &Stage) -> Self {
         Self {
             secret: SecretArray::from(secret),

@@ -182,7 +182,7 @@ fn compare(name: &str, functions: &[Function]) -> Vec<Verdict> {
                 let line = by_line.len() + 2;
                 let source = format!(
                     "#[ownership({contract})] {}",
-                    source(function, &format!("f{line}"))
+                    source(function, &format!("case{line}"))
                 );
                 by_line.insert(
                     line,

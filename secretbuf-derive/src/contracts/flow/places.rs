@@ -156,6 +156,13 @@ impl<'a> Flow<'a> {
                 } else {
                     site.matters()
                 };
+            // What lies around the place may pass as plain, as a `Copy` view does.
+            let is_secret = site.is(TypeFact::Secret) | site.is(TypeFact::Sees);
+            reference.add(
+                Fact::View,
+                Via::NONE,
+                is_secret & Guard::known(!holds_closure),
+            );
             reference.add(target.pointer(true, site), Via::NONE, matters & mutable);
             reference.add(target.pointer(false, site), Via::NONE, matters & !mutable);
         }
@@ -196,6 +203,14 @@ impl<'a> Flow<'a> {
     fn write(&mut self, left: &'a Expr, value: &Value) {
         let (site, via) = (self.sites.type_of(left), self.via(left, Cause::Write));
         let targets = self.place(left);
+        let is_variable = matches!(ungrouped(left), Expr::Path(_))
+            && targets.iter().all(|it| self.names[it.root.0].is_some());
+        // It may be a `static mut`, or lie behind a raw pointer.
+        self.escape(
+            &value.contents(),
+            via,
+            Guard::known(self.in_unsafe && !is_variable),
+        );
         let mut may_be_vacant = Guard::NEVER;
         for target in &targets {
             let old = self.state.read(target);

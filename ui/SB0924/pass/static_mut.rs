@@ -1,0 +1,11 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+static mut LAST: Option<SecretBuf> = None;
+
+#[ownership(retires(key))]
+fn finish(key: SecretBuf) {
+    unsafe { LAST = Some(key.duplicate_secret()) }
+}
+
+fn main() {}

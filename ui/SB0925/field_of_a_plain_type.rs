@@ -1,0 +1,14 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    key: &'a SecretBuf,
+}
+
+#[ownership(no_declassify)]
+fn first(context: &Context<'_>) -> u8 {
+    context.key.expose_secret()[0]
+}
+
+fn main() {}
