@@ -208,8 +208,10 @@ fn check(
     }
     let answers = answers::answers(&sites, &findings);
     let shadow = shadow::shadow(&attribute.support_path(), sig, &mut copy, &sites, &answers);
+    // No wider, since a crate that forbids one lint of a group cannot allow the group.
     let quiet = quote! {
-        #[allow(warnings, unused, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        #[allow(warnings, static_mut_refs, unreachable_code, unused_assignments, unused_braces, unused_parens)]
+        #[allow(unused_mut, unused_variables, clippy::redundant_field_names)]
     };
     if !needs_own_function {
         checked.inside = quote!(#quiet if false { #shadow });

@@ -102,7 +102,7 @@ impl<'a> Summary<'a> {
                 (explain $own:ident $function:path) => { #explanation };
                 ($own:ident $name:ident $callee:ident) => { $own::never::<#ty>() };
             }
-            #[doc(hidden)] #[allow(unused_imports)]
+            #[doc(hidden)] #[allow(unused_imports, clippy::pub_use)]
             #vis use #unique as #name;
         }
     }

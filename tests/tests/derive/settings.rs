@@ -4,7 +4,7 @@ use crate::COMPILER;
 use secretbuf_tests::compiler::{run, rustc};
 use std::process::Command;
 
-const STRICT: &str = "//! A crate.\n#![no_std]\n#![forbid(unsafe_code)]\n\
+const STRICT: &str = "//! A crate.\n#![no_std]\n#![forbid(unsafe_code, unused_must_use, clippy::unwrap_used)]\n\
     #![deny(warnings, missing_docs, unused_qualifications, rust_2018_idioms, unreachable_pub)]\n";
 
 fn check(mut compiler: Command, name: &str, head: &str, edition: &str) -> Result<String, String> {
