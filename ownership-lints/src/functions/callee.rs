@@ -51,11 +51,11 @@ impl<T: ?Sized> Named for T {}
 
 /// Infers the generic arguments of a path's type from the call's result or its first argument.
 /// `answer` gives a reference to that type.
-pub fn settle<T: ?Sized, Out, First>(
+pub fn settle<T: ?Sized, Out, First: ?Sized>(
     _type: Ty<T>,
     _result: Ty<Out>,
     _first: Ty<First>,
-) -> AsResult<T, Out, First> {
+) -> AsResult<T, Out, Ty<First>> {
     never()
 }
 
@@ -67,9 +67,9 @@ rung! {
     [T, Error, First] AsOk<T, Result<T, Error>, First> => &'any T;
     [T, First] AsSome<T, Option<T>, First> => &'any T;
     [T, First] AsPinned<T, Pin<T>, First> => &'any T;
-    [T, Out] AsFirst<T, Out, T> => &'any T;
-    [T: ?Sized, Out] AsShared<T, Out, &T> => &'any T;
-    [T: ?Sized, Out] AsUnique<T, Out, &mut T> => &'any T;
+    [T: ?Sized, Out] AsFirst<T, Out, Ty<T>> => &'any T;
+    [T: ?Sized, Out] AsShared<T, Out, Ty<&T>> => &'any T;
+    [T: ?Sized, Out] AsUnique<T, Out, Ty<&mut T>> => &'any T;
     [T: ?Sized, Out, First] AsWritten<T, Out, First> => &'any T;
 }
 
@@ -123,7 +123,7 @@ rung! {
 }
 
 /// Asks what `?` returns early with: `answer` stands for that type.
-pub fn residual<T>(_type: Ty<T>) -> OfResult<T> {
+pub fn residual<T: ?Sized>(_type: Ty<T>) -> OfResult<T> {
     never()
 }
 
@@ -132,5 +132,5 @@ ladder!(<T>: OfResult -> OfOption -> OfOther);
 rung! {
     [T, Error] OfResult<Result<T, Error>> => Ty<Error>;
     [T] OfOption<Option<T>> => Ty<()>;
-    [T] OfOther<T> => Ty<T>;
+    [T: ?Sized] OfOther<T> => Ty<T>;
 }

@@ -23,7 +23,7 @@ pub use answer::{AsAnswer, No, Ty, Yes, at, never, tie, value};
 pub use callee::{Pointer, callable, receiver, residual, same_item, settle};
 pub use claims::drops;
 pub use inert::Inert;
-pub use shape::{denied, shape, thorough};
+pub use shape::{denied, doubt, shape, thorough};
 pub use std_table::{process, text, vec, vec_of};
 pub use summary::{Call, Calling, Deferred, Immediate, NoSummary, Summary};
 

@@ -8,8 +8,9 @@ use super::ladder::{ladder, rung};
 use super::{No, Ty, Yes, never};
 use crate::classifier::{Classified, Probe};
 use crate::custody::{self, Custody, Empty, Loose};
-use crate::proof::{Borrowed, Declared, Four, One, Secrets, Three, Two};
+use crate::proof::{Borrowed, ByCopy, Declared, Four, One, Secrets, Three, Two};
 use crate::{Ownership, kind};
+use core::ops::Deref;
 
 /// The answers about one type.
 pub struct Shape<Plain, Secret, Sees, Collection, Hooked, Held: Custody> {
@@ -104,11 +105,34 @@ rung! {
     [T: ?Sized] IsOpaque<T, ()> => Opaque;
 }
 
-/// Starts the classifier on a parameter or a field: call `classify`, then `is_unproven`.
-pub fn thorough<'a, T: ?Sized, Attempt>(
-    _type: Ty<T>,
-) -> &'a &'a &'a &'a &'a &'a &'a &'a &'a Probe<T, Attempt> {
+type Start<'a, T, Attempt> = &'a &'a &'a &'a &'a &'a &'a &'a &'a Probe<T, Attempt>;
+
+/// Starts the classifier on an inferred type: call `classify`.
+pub fn thorough<'a, T: ?Sized, Attempt>(_type: Ty<T>) -> Start<'a, T, Attempt> {
     crate::classifier::probe()
+}
+
+/// The same, but a type that is not inferred until the end, such as `!`, passes as plain.
+pub fn doubt<'a, T: ?Sized, Attempt>(_type: Ty<T>) -> UnlessInert<'a, T, Attempt> {
+    never()
+}
+
+/// Comes before the classifier's attempts.
+pub struct UnlessInert<'a, T: ?Sized, Attempt>(Start<'a, T, Attempt>);
+
+impl<'a, T: ?Sized, Attempt> Deref for UnlessInert<'a, T, Attempt> {
+    type Target = Start<'a, T, Attempt>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+impl<T: InertOrNever<Route> + ?Sized, Route> UnlessInert<'_, T, Route> {
+    /// The outcome for a plain type.
+    pub fn classify(&self) -> Classified<(), ByCopy> {
+        never()
+    }
 }
 
 impl<T: Ownership<Proof, Kind: OfKind> + ?Sized, Proof> Classified<T, Proof> {

@@ -182,7 +182,7 @@ fn meaning(name: &str, call: &Macro) -> Option<Expr> {
     };
     let check = |test: TokenStream, message: &[Expr]| {
         let shown = shown(message);
-        quote!(if #test {} else { #shown loop {} })
+        quote!(match (#test) { true => {} _ => { #shown loop {} } })
     };
     let tokens = match (name, &arguments[..]) {
         ("panic" | "todo" | "unimplemented" | "unreachable", all) => {

@@ -99,7 +99,7 @@ impl<'s> Lookups<'s> {
             TypeFact::AlwaysLive => self.denied(site, "may_be_empty"),
             TypeFact::Unproven => self.once("unproven", site, |this| {
                 format!(
-                    "__own::thorough({}).classify().is_unproven()",
+                    "__own::doubt({}).classify().is_unproven()",
                     this.type_of(site)
                 )
             }),

@@ -6,7 +6,7 @@ use super::signature::{self, Function, Parameter, Passing};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use syn::{Safety, Visibility};
+use syn::{ReturnType, Safety, Type, Visibility};
 
 /// A summary has roles for this many parameters.
 pub(super) const MAX_ROLES: usize = 12;
@@ -150,8 +150,11 @@ impl<'a> Summary<'a> {
         let sig = &self.function.sig;
         let parameters = signature::parameters(sig);
         let has_own_types = sig.generics.params.len() > sig.generics.lifetimes().count()
+            || sig.generics.where_clause.is_some()
             || signature::has_word(&sig.inputs, "impl");
-        let can_call = !has_own_types && !matches!(sig.safety, Safety::Unsafe(_));
+        let never_returns =
+            matches!(&sig.output, ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)));
+        let can_call = !has_own_types && !never_returns && !matches!(sig.safety, Safety::Unsafe(_));
         let types: Vec<Ident> = (0..=parameters.len())
             .map(|index| format_ident!("__type_{index}"))
             .collect();

@@ -4,14 +4,14 @@
 //! adds nothing to a future and makes no instruction. The user's own statements stay as they are.
 
 use super::answers::Answers;
-use super::flow::{PathKind, outcome_key, path_kind, ungrouped};
+use super::flow::{PathKind, is_place, outcome_key, path_kind, ungrouped};
 use super::lookups::Slot;
 use super::questions::{Aspect, Node, Site, Sites, Subject};
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit::Visit;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, ExprCall, ExprPath, FnArg, Item, Pat, Signature, Stmt, UnOp};
+use syn::{BinOp, Block, Expr, ExprCall, ExprPath, FnArg, Item, Pat, Signature, Stmt};
 
 /// Functions may have these names, which alone would also name a built-in attribute.
 const ATTRIBUTES: [&str; 16] = [
@@ -211,10 +211,7 @@ impl VisitMut for Tier<'_> {
         let node = Node::of(expr);
         let is_borrowed = self.borrowed.take() == Some(node);
         let slot = self.slot(node, Aspect::Type, Slot::Type);
-        let is_place = match ungrouped(expr) {
-            Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
-            other => matches!(other, Expr::Path(_) | Expr::Field(_) | Expr::Index(_)),
-        };
+        let is_place = is_place(expr);
         let (mut ties, mut callee) = (TokenStream::new(), None);
         match &*expr {
             Expr::Reference(it) => self.borrowed = Some(Node::of(&*it.expr)),

@@ -1,7 +1,8 @@
 //! The macros work, without a warning, in crates with strict or unusual settings.
 
 use crate::COMPILER;
-use secretbuf_tests::compiler::{run, rustc};
+use secretbuf_tests::compiler::{run, rustc, workspace};
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use std::process::Command;
 
 const STRICT: &str = "//! A crate.\n#![no_std]\n#![forbid(unsafe_code, unused_must_use, clippy::unwrap_used)]\n\
@@ -49,4 +50,29 @@ fn pedantic_clippy() {
         "{head}/// A cast.\n#[must_use]\npub const fn cast(x: u64) -> u8 {{ x as u8 }}\n"
     ));
     assert!(control.unwrap_err().contains("cast_possible_truncation"));
+}
+
+#[test]
+fn a_later_macro_cannot_pack_the_type_or_add_a_field() {
+    let library = COMPILER.output(&format!("{DLL_PREFIX}tampering{DLL_SUFFIX}"));
+    let mut build = COMPILER.command(&workspace().join("tests/fixtures/derive/tampering.rs"));
+    run(build.args(["--crate-type=proc-macro", "-o"]).arg(&library))
+        .unwrap_or_else(|errors| panic!("{errors}"));
+    for options in ["", "#[secret(on_drop = hook)]"] {
+        let errors = |attribute: &str| {
+            let source = format!(
+                "fn hook(_: &mut Key) {{}} fn main() {{}} #[derive(secretbuf::SecretBearing)] {options} \
+                 #[tampering::{attribute}] struct Key {{ tag: u8, key: secretbuf::SecretBuf }}"
+            );
+            let mut check = COMPILER.command(&COMPILER.save("tampered", &source));
+            check.arg(format!("--extern=tampering={}", library.display()));
+            run(check
+                .args(["--emit=metadata", "-o"])
+                .arg(COMPILER.output("libtampered.rmeta")))
+            .err()
+        };
+        assert_eq!(errors("unchanged"), None);
+        assert!(errors("pack").unwrap().contains("packed"), "{options}");
+        assert!(errors("add_field").unwrap().contains("field"), "{options}");
+    }
 }

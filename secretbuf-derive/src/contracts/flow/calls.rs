@@ -6,7 +6,7 @@ use super::effects::Call;
 use super::events::Cause;
 use super::expressions::composed;
 use super::patterns::{is_capitalized, outcome_key};
-use super::places::{retyped, ungrouped};
+use super::places::{is_place, retyped, ungrouped};
 use super::value::{Fact, Key, Value, Via};
 use crate::contracts::guard::Guard;
 use crate::contracts::questions::{self, Aspect, CallFact, Node, RoleFact, Subject, Timing};
@@ -25,35 +25,11 @@ pub enum PathKind {
 }
 
 /// Nothing tells a trait from a type in a path, and only a type can be asked for a summary.
-const STD_TRAITS: [&str; 27] = [
-    "AsMut",
-    "AsRef",
-    "Borrow",
-    "BorrowMut",
-    "Clone",
-    "Default",
-    "Deref",
-    "DerefMut",
-    "Extend",
-    "From",
-    "FromIterator",
-    "FromStr",
-    "Future",
-    "Into",
-    "IntoFuture",
-    "IntoIterator",
-    "Iterator",
-    "Ord",
-    "PartialEq",
-    "PartialOrd",
-    "Read",
-    "ToOwned",
-    "ToString",
-    "TryFrom",
-    "TryInto",
-    "Write",
-    "Zeroize",
-];
+const COMMON_TRAITS: &str = "AsMut AsRef Borrow BorrowMut BufRead Clone Debug Default Deref \
+    DerefMut Deserialize Deserializer Digest Display Error Extend From \
+    FromIterator FromStr Future Hash Into IntoFuture IntoIterator Iterator \
+    KeyInit Mac Ord PartialEq PartialOrd Read Seek Serialize Serializer \
+    ToOwned ToString TryFrom TryInto Write Zeroize";
 
 pub fn path_kind(path: &ExprPath) -> PathKind {
     let mut names = path
@@ -68,7 +44,7 @@ pub fn path_kind(path: &ExprPath) -> PathKind {
         (_, Some(qself)) if qself.position > 0 || is_capitalized(name) => PathKind::Other,
         _ if is_capitalized(name) && text.trim_matches('_').contains('_') => PathKind::Other,
         _ if is_capitalized(name) => PathKind::Constructor,
-        (Some(owner), _) if STD_TRAITS.iter().any(|it| owner == it) => PathKind::Other,
+        (Some(owner), _) if COMMON_TRAITS.split(' ').any(|it| owner == it) => PathKind::Other,
         (Some(owner), _) if is_capitalized(owner) => PathKind::Associated,
         (_, Some(_)) => PathKind::Associated,
         (Some(owner), _) if signature::is_primitive(owner) || is_c_type(owner) => PathKind::Other,
@@ -146,10 +122,14 @@ impl<'a> Flow<'a> {
             PathKind::Free => questions::Callee::Free { arity },
             PathKind::Associated => {
                 let first = call.args.first().and_then(|first| match ungrouped(first) {
-                    Expr::Reference(reference) => Some(&*reference.expr),
-                    Expr::Path(_) | Expr::Field(_) | Expr::Call(_) | Expr::MethodCall(_) => {
-                        Some(first)
+                    Expr::Reference(reference) if is_place(&reference.expr) => {
+                        Some(&*reference.expr)
                     }
+                    Expr::Reference(_)
+                    | Expr::Path(_)
+                    | Expr::Field(_)
+                    | Expr::Call(_)
+                    | Expr::MethodCall(_) => Some(first),
                     _ => None,
                 });
                 questions::Callee::Associated {

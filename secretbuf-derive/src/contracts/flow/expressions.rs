@@ -5,12 +5,12 @@ use super::callee::Callee;
 use super::control::Position;
 use super::effects::Call;
 use super::events::Cause;
-use super::places::{key_of, retyped, ungrouped};
+use super::places::{is_place, key_of, retyped, ungrouped};
 use super::value::{Fact, Key, OTHER, Value, Via};
 use crate::contracts::guard::Guard;
 use crate::contracts::questions::{Aspect, Node, Site, Subject, TypeFact};
 use proc_macro2::{TokenStream, TokenTree};
-use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprTry, Macro, UnOp};
+use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprTry, Macro};
 
 impl<'a> Flow<'a> {
     pub(super) fn expr(&mut self, expr: &'a Expr) -> Value {
@@ -34,10 +34,9 @@ impl<'a> Flow<'a> {
     pub(super) fn leaf(&mut self, whole: &'a Expr, expr: &'a Expr) -> Value {
         let plain = Value::plain();
         match expr {
-            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => self.moved(whole),
-            Expr::Unary(unary) if matches!(unary.op, UnOp::Deref(_)) => self.moved(whole),
-            Expr::Reference(it) => self.reference(&it.expr, it.mutability.is_some()),
-            Expr::RawAddr(it) => self.reference(&it.expr, true),
+            _ if is_place(expr) => self.moved(whole),
+            Expr::Reference(it) => self.reference(whole, &it.expr, it.mutability.is_some()),
+            Expr::RawAddr(it) => self.reference(whole, &it.expr, true),
             Expr::Assign(assign) => {
                 let value = self.expr(&assign.right);
                 self.assign(&assign.left, &value);
@@ -110,11 +109,13 @@ impl<'a> Flow<'a> {
         self.take(&targets, site, Guard::ALWAYS)
     }
 
-    fn reference(&mut self, expr: &'a Expr, mutable: bool) -> Value {
+    fn reference(&mut self, whole: &'a Expr, expr: &'a Expr, mutable: bool) -> Value {
         if let Expr::Lit(_) = ungrouped(expr) {
             return Value::plain();
         }
-        let (targets, site) = (self.place(expr), self.sites.type_of(expr));
+        // Asking for the type of the array in `&[a, b]` would keep its elements from being coerced.
+        let asked = if is_place(expr) { expr } else { whole };
+        let (targets, site) = (self.place(expr), self.sites.type_of(asked));
         self.borrow(&targets, site, Guard::known(mutable))
     }
 
@@ -137,7 +138,10 @@ impl<'a> Flow<'a> {
             Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitXor(_) | BitAnd(_) | BitOr(_)
             | Shl(_) | Shr(_) => self.operands([&*binary.left, &*binary.right]),
             _ => {
-                let operands = vec![self.expr(&binary.right), self.reference(&binary.left, true)];
+                let operands = vec![
+                    self.expr(&binary.right),
+                    self.reference(&binary.left, &binary.left, true),
+                ];
                 self.operator(expr, operands);
                 return Value::plain();
             }

@@ -35,7 +35,7 @@ use value::{Fact, Root, Value, Via};
 
 pub(super) use calls::{PathKind, path_kind};
 pub(super) use patterns::outcome_key;
-pub(super) use places::{key_of, ungrouped};
+pub(super) use places::{is_place, key_of, ungrouped};
 
 /// A pass takes each fact one step round a loop. No real function needs nearly this many.
 const MAX_PASSES: usize = 48;

@@ -31,6 +31,13 @@ pub fn ungrouped(expr: &Expr) -> &Expr {
     }
 }
 
+pub fn is_place(expr: &Expr) -> bool {
+    match ungrouped(expr) {
+        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
+        other => matches!(other, Expr::Path(_) | Expr::Field(_) | Expr::Index(_)),
+    }
+}
+
 /// Adds what its type says to a value that was taken from inside another.
 pub fn retyped(value: &Value, site: Site) -> Value {
     // The compiler cannot yet answer questions about a closure's type.
