@@ -48,6 +48,10 @@ pub trait Processor: Clone {
     /// Does to the stack what a return does.
     fn leave(&mut self);
     fn arguments(&self, signature: Option<&Signature>) -> Vec<Value>;
+    /// Where the argument with this number lies on the stack, after [`enter`](Self::enter).
+    fn stack_argument(&self, _number: usize) -> Option<Value> {
+        None
+    }
     /// Forgets the registers that a callee need not preserve, and sets the result.
     fn finish_call(&mut self, result: Value);
     /// Prepares for a funclet of the current frame.
@@ -183,7 +187,12 @@ impl<'a, P: Processor> Program<'a, P> {
             let (module, line) = body.expect("a function with no body has a role");
             return self.run_from(path, processor, module, line);
         };
-        let arguments = processor.arguments(signature);
+        let mut arguments = processor.arguments(signature);
+        for number in arguments.len()..signature.map_or(0, |it| it.pointee_lens.len()) {
+            if let Some(address) = processor.stack_argument(number) {
+                arguments.push(path.memory.load(address, 8)?);
+            }
+        }
         processor.finish_call(calls::play(
             path,
             (name, role),

@@ -388,6 +388,12 @@ impl Processor for X86 {
         order.iter().map(|&index| self.registers[index]).collect()
     }
 
+    /// Windows keeps room there for the arguments in registers too.
+    fn stack_argument(&self, number: usize) -> Option<Value> {
+        let index = if self.is_windows { number } else { number - 6 };
+        Some(after(self.registers[RSP], 8 + 8 * index as u64))
+    }
+
     fn finish_call(&mut self, result: Value) {
         self.registers[RCX..=RDX].fill(Value::UNKNOWN);
         self.registers[8..12].fill(Value::UNKNOWN);
