@@ -212,6 +212,8 @@ fn a_retired_key_leaves_memory_under_load() {
         let before = served.load(SeqCst);
         eventually(|| served.load(SeqCst) > before + 20);
         if Residue::SUPPORTED {
+            // A thread that was put to sleep may still hold the old ring.
+            eventually(|| old.residue.scan().unwrap().count_of("secret") == 0);
             old.residue.assert_none();
         }
         assert_eq!(finish(stalled, BODY), 401);

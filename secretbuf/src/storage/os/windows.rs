@@ -165,9 +165,8 @@ pub(crate) fn prepare() {
     ];
     for (place, name) in functions {
         // SAFETY: kernel32 is loaded for the life of every process, and `name` ends in a NUL.
-        if let Some(function) =
-            unsafe { GetProcAddress(GetModuleHandleW(w!("kernel32.dll")), name) }
-        {
+        let function = unsafe { GetProcAddress(GetModuleHandleW(w!("kernel32.dll")), name) };
+        if let Some(function) = function {
             place.store(function as *mut c_void, Ordering::Release);
         }
     }
