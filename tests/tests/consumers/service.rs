@@ -72,7 +72,8 @@ fn write_ring(folder: &Path, keys: &[&Key]) -> PathBuf {
     }
     text.extend_from_slice(b"]}\r\n");
     fs::write(folder.join("next.json"), text.expose_secret()).unwrap();
-    fs::rename(folder.join("next.json"), folder.join("keys.json")).unwrap();
+    // Windows refuses while the service has the file open.
+    eventually(|| fs::rename(folder.join("next.json"), folder.join("keys.json")).is_ok());
     folder.join("keys.json")
 }
 
@@ -138,7 +139,7 @@ fn eventually(mut holds: impl FnMut() -> bool) {
 #[test]
 fn accepts_only_the_right_tag_and_outlives_a_faulty_file() {
     let (service, key) = Service::start();
-    fs::write(service.folder.path().join("keys.json"), "{").unwrap();
+    eventually(|| fs::write(service.folder.path().join("keys.json"), "{").is_ok());
     thread::sleep(Duration::from_millis(50));
     assert_eq!(service.status(&key), 204);
     assert_eq!(finish(service.begin("0", &key.tag), "A message"), 401);
