@@ -187,7 +187,11 @@ impl Checks<'_> {
 
     fn fresh(&mut self) {
         let events = self.events;
-        let may_borrow = Guard::known(signature::result_may_borrow(self.sig));
+        // An alias or an elided lifetime hides a borrow from the spelling.
+        let is_view = events
+            .result
+            .map_or(Guard::NEVER, |result| result.is(TypeFact::Sees));
+        let type_borrows = is_view | Guard::known(signature::result_may_borrow(self.sig));
         let any_escaped = events
             .escaped
             .facts()
@@ -195,6 +199,9 @@ impl Checks<'_> {
             .fold(Guard::NEVER, |any, it| any | it.2);
         for (&way_out, exit) in &events.exits {
             for node in exit.result.nodes() {
+                let may_borrow = node
+                    .pointers()
+                    .fold(type_borrows, |any, (_, guard)| any | guard);
                 let mut may_be_old = node.guard_of(&Fact::Secret) | any_escaped;
                 for (origin, via, guard) in node.owned() {
                     self.passes_through(origin, via, way_out, guard, "reaches the result");

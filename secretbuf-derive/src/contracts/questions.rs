@@ -82,7 +82,7 @@ pub(super) enum Timing {
 pub(super) enum Subject {
     /// The type of an expression or of a binding.
     Node,
-    /// The type of a parameter or of a field in one. The tokens tie it to the slot `__slot`.
+    /// The type of the result, a parameter or a field in one. The tokens tie it to the slot `__slot`.
     Input(TokenStream),
     /// The type that `?` returns early with, from an operand of this type.
     Residual(Site),

@@ -210,7 +210,8 @@ impl Flow<'_> {
                 made.add_all(&given, role(Carried) & !role(Succeeds));
                 only_in_ok.add_all(&given, role(Succeeds));
             } else {
-                made.add_all(&given, role(Carried));
+                // In `Result::map(value, closure)` the `Err` is carried.
+                made.add_all(&given, role(Carried) | role(Passed));
             }
             let is_forwarded = role(Carried) & role(Forwarded);
             exact = exact.join(

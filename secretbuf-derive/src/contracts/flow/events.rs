@@ -14,6 +14,8 @@ use syn::Member;
 pub struct Events<'a> {
     /// By `Origin`.
     pub inputs: Vec<Input>,
+    /// The type of the result, if it can be named.
+    pub result: Option<Site>,
     /// By `Via`.
     pub blames: Vec<Blame<'a>>,
     pub exits: BTreeMap<Via, Exit>,
@@ -34,6 +36,7 @@ impl Events<'_> {
     pub fn start_pass(&mut self) {
         *self = Self {
             inputs: std::mem::take(&mut self.inputs),
+            result: self.result,
             blames: std::mem::take(&mut self.blames),
             owners: std::mem::take(&mut self.owners),
             ..Self::default()

@@ -9,11 +9,16 @@ use crate::contracts::attribute::Word;
 use crate::contracts::guard::Guard;
 use crate::contracts::questions::{Site, Subject, TypeFact};
 use crate::contracts::signature::{self, Parameter, Passing};
+use proc_macro2::TokenStream;
 use quote::{ToTokens as _, quote};
-use syn::{FnArg, Member, Signature};
+use syn::{FnArg, Member, ReturnType, Signature, Type};
 
 impl<'a> Flow<'a> {
     pub(super) fn enter(&mut self, sig: &'a Signature) {
+        if let ReturnType::Type(_, ty) = &sig.output {
+            let can_be_named = !matches!(**ty, Type::Never(_)) && !signature::has_word(ty, "impl");
+            self.events.result = can_be_named.then(|| self.sites.add(Subject::Input(tie_to(ty))));
+        }
         for (index, parameter) in signature::parameters(sig).iter().enumerate() {
             let value = self.parameter(index, parameter);
             let root = self.new_root(parameter.name.as_ref());
@@ -86,9 +91,7 @@ impl<'a> Flow<'a> {
         let star = (behind.is_some() && members.is_empty()).then(|| quote!(*));
         let tie = match (&parameter.name, parameter.target) {
             (Some(name), _) => quote!(__own::at(__slot, &#star #name #(.#members)*)),
-            (None, Some(ty)) if !signature::has_word(ty, "impl") => {
-                quote!(__own::at::<#ty>(__slot, __own::never()))
-            }
+            (None, Some(ty)) if !signature::has_word(ty, "impl") => tie_to(ty),
             (None, _) => quote!(__own::at::<dyn ::core::any::Any>(__slot, __own::never())),
         };
         let site = self.sites.add(Subject::Input(tie));
@@ -117,4 +120,8 @@ impl<'a> Flow<'a> {
         value.add(Fact::Loose, Via::NONE, site.is(TypeFact::Loose));
         (value, site)
     }
+}
+
+fn tie_to(ty: &Type) -> TokenStream {
+    quote!(__own::at::<#ty>(__slot, __own::never()))
 }

@@ -1,0 +1,21 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+type Lent<'a> = &'a SecretBuf;
+
+#[derive(Clone, Copy)]
+struct View<'a>(&'a SecretBuf);
+
+#[ownership]
+#[allow(mismatched_lifetime_syntaxes, unknown_lints)]
+fn by_alias(key: &SecretBuf) -> Lent {
+    key.as_local()
+}
+
+#[ownership]
+#[allow(mismatched_lifetime_syntaxes, unknown_lints)]
+fn wrapped(key: &SecretBuf) -> View {
+    View(key)
+}
+
+fn main() {}
