@@ -8,10 +8,9 @@ pub(super) fn one_frame<const BYTES: usize>() {
 
 /// Zeroes the stack from this function's frame down to the address `end`.
 ///
-/// `floor` is the lowest usable address of the stack, or 0 if that is unknown. Unless a Unix stack
-/// is known to have room, memory is touched from the top down, a page at most at a time, as the
-/// compiler's stack probes do: Windows grows its stacks only that way, and no guard page can be
-/// stepped over.
+/// `floor` is the lowest usable address of the stack, or 0 if that is unknown. Memory is touched
+/// from the top down, a page at most at a time, as the compiler's stack probes do: Windows grows its
+/// stacks only that way, and no guard page can be stepped over.
 ///
 /// The stack pointer follows the writes, as old kernels and Valgrind require, but stays
 /// `SIGNAL_RESERVE` above `floor` so that a signal handler still fits. The last stretch is written
@@ -34,8 +33,6 @@ pub(super) fn down_to(end: usize, floor: usize) {
     core::hint::black_box(&realigned);
     let end = end.next_multiple_of(16);
     let lowest_pointer = floor.next_multiple_of(16) + SIGNAL_RESERVE;
-    let has_room = cfg!(unix) && floor != 0 && end >= lowest_pointer;
-    let step_mask: usize = if has_room { 0 } else { !0xfff };
 
     // SAFETY: a block without `nostack` owns the stack below the stack pointer, red zone included,
     // and this one writes nowhere else: if `end` is not below it, nothing is written. The stack
@@ -49,7 +46,7 @@ pub(super) fn down_to(end: usize, floor: usize) {
             "jmp 3f",
             "2:",
             "lea rdi, [{cursor} - 1]",
-            "and rdi, {step_mask}",
+            "and rdi, -4096",
             "cmp rdi, {end}",
             "cmovb rdi, {end}",
             "cmp rdi, {lowest_pointer}",
@@ -65,7 +62,6 @@ pub(super) fn down_to(end: usize, floor: usize) {
             "mov rsp, {saved}",
             end = in(reg) end,
             lowest_pointer = in(reg) lowest_pointer,
-            step_mask = in(reg) step_mask,
             saved = out(reg) _,
             cursor = out(reg) _,
             in("rax") 0usize,
@@ -83,7 +79,7 @@ pub(super) fn down_to(end: usize, floor: usize) {
             "b 5f",
             "2:",
             "sub {stop}, {cursor}, #1",
-            "and {stop}, {stop}, {step_mask}",
+            "and {stop}, {stop}, #-4096",
             "cmp {stop}, {end}",
             "csel {stop}, {end}, {stop}, lo",
             "cmp {stop}, {lowest_pointer}",
@@ -99,7 +95,6 @@ pub(super) fn down_to(end: usize, floor: usize) {
             "mov sp, {saved}",
             end = in(reg) end,
             lowest_pointer = in(reg) lowest_pointer,
-            step_mask = in(reg) step_mask,
             saved = out(reg) _,
             cursor = out(reg) _,
             stop = out(reg) _,
