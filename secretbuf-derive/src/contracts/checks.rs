@@ -256,17 +256,20 @@ impl Checks<'_> {
     }
 
     /// The input that a contract names.
-    fn named(&self, clause: &Clause) -> (Origin, &'_ Input) {
+    fn named(&self, clause: &Clause) -> Origin {
         let label = clause.value.as_ref().map(ToString::to_string);
-        let mut inputs = self.events.inputs.iter().enumerate();
-        let found = inputs.find(|(_, input)| Some(&input.label) == label.as_ref());
-        found
-            .map(|(index, input)| (Origin(index), input))
-            .expect("each named value is an input")
+        let is_named = |input: &Input| Some(&input.label) == label.as_ref();
+        Origin(
+            self.events
+                .inputs
+                .iter()
+                .position(is_named)
+                .expect("each named value is an input"),
+        )
     }
 
     fn forwards(&mut self, clause: &Clause) {
-        let origin = self.named(clause).0;
+        let origin = self.named(clause);
         for (&via, exit) in &self.events.exits {
             let note = "return that value itself on every path, and replace no secret in it";
             self.require_same(clause, origin, &exit.result, via, "the result", note);
@@ -275,7 +278,7 @@ impl Checks<'_> {
 
     fn keeps(&mut self, clause: &Clause) {
         let events = self.events;
-        let origin = self.named(clause).0;
+        let origin = self.named(clause);
         let input = &events.inputs[origin.0];
         for (&via, exit) in &events.exits {
             let whole = input
@@ -331,7 +334,7 @@ impl Checks<'_> {
 
     fn retires(&mut self, clause: &Clause) {
         let events = self.events;
-        let named = &events.inputs[self.named(clause).0.0];
+        let named = &events.inputs[self.named(clause).0];
         let name = &named.label;
         let parameter = &signature::parameters(self.sig)[named.parameter];
         let is_generic = named.members.is_empty()

@@ -6,10 +6,10 @@
 //! - `name(Role, ..)` gives the roles, also of a trait's method that stands in another block.
 //! - `declassifies(name, ..)` names those that let bytes out.
 
-use super::publish::{answer, companion_name};
+use super::publish::{answer, companion_name, facts, same_named_macro, timed};
 use super::signature::{self, Function, Passing};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream, Parser as _};
 use syn::punctuated::Punctuated;
 use syn::{ImplItem, ItemImpl, Token, TypePath, Visibility};
@@ -41,22 +41,9 @@ pub(crate) fn declare(arguments: TokenStream, item: TokenStream) -> syn::Result<
         declassifying.into_iter().flat_map(|it| it.list).collect();
 
     if let Ok(function) = syn::parse2::<Function>(item.clone()) {
-        let (name, ty) = (
-            &function.sig.ident,
-            summary(&quote!($own), &function, None, true),
-        );
-        let unique = format_ident!("__summary_of_{name}");
-        return Ok(quote! {
-            #item
-            #[doc(hidden)]
-            #[macro_export]
-            macro_rules! #unique {
-                (explain $($rest:tt)*) => { $crate::ownership::__private::std_function!(explain) };
-                ($own:ident $name:ident $callee:ident) => { $own::never::<#ty>() };
-            }
-            #[doc(hidden)]
-            pub use #unique as #name;
-        });
+        let ty = summary(&quote!($own), &function, None, true);
+        let published = same_named_macro(&function, &ty, &quote!($own::std_function!(explain)));
+        return Ok(quote!(#item #published));
     }
 
     let block: ItemImpl = syn::parse2(item.clone())?;
@@ -87,8 +74,7 @@ pub(crate) fn declare(arguments: TokenStream, item: TokenStream) -> syn::Result<
         ));
     }
     for Exception { name, list } in &exceptions {
-        let ty =
-            quote!(#own::Immediate<#own::Summary<#own::Call<Yes, Yes>, #(#own::role::#list),*>>);
+        let ty = timed(&own, false, &facts(&own, true, true, list));
         companions.extend(companion(name, &ty));
     }
     let (ty, (generics, _, bounds)) = (&block.self_ty, block.generics.split_for_impl());
@@ -132,25 +118,24 @@ fn summary(
         Some(listed) => listed.iter().map(ToTokens::to_token_stream).collect(),
         None => by_signature.collect(),
     };
-    let discreet = answer(own, is_discreet);
-    let facts = |is_accounted: bool, roles: &[TokenStream], last: Option<TokenStream>| {
-        let (accounted, roles) = (answer(own, is_accounted), roles.iter().chain(&last));
-        quote!(#own::Summary<#own::Call<#accounted, #discreet>, #(#own::role::#roles),*>)
-    };
     if sig
         .inputs
         .last()
         .is_some_and(|last| signature::has_word(last, "FnOnce"))
     {
         let others = &roles[..roles.len() - 1];
-        let seen = facts(true, others, Some(quote!(Called<#own::Yes>)));
-        let unseen = facts(false, others, Some(quote!(Given<#own::Yes>)));
+        let [seen, unseen] = [
+            (true, quote!(Called<#own::Yes>)),
+            (false, quote!(Given<#own::Yes>)),
+        ]
+        .map(|(is_accounted, last)| {
+            facts(own, is_accounted, is_discreet, others.iter().chain([&last]))
+        });
         return quote!(#own::Calling<#seen, #unseen>);
     }
-    let facts = facts(true, &roles, None);
-    if sig.asyncness.is_some() {
-        quote!(#own::Deferred<#facts>)
-    } else {
-        quote!(#own::Immediate<#facts>)
-    }
+    timed(
+        own,
+        sig.asyncness.is_some(),
+        &facts(own, true, is_discreet, roles),
+    )
 }

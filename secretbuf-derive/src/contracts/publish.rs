@@ -4,7 +4,7 @@ use super::attribute::{Attribute, Word};
 use super::desugar;
 use super::signature::{self, Function, Parameter, Passing};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use syn::{ReturnType, Safety, Type, Visibility};
 
@@ -25,6 +25,59 @@ pub(super) fn answer(own: &TokenStream, yes: bool) -> TokenStream {
         quote!(#own::Yes)
     } else {
         quote!(#own::No)
+    }
+}
+
+/// The type that holds what a call does as a whole, and each parameter's role.
+pub(super) fn facts(
+    own: &TokenStream,
+    is_accounted: bool,
+    is_discreet: bool,
+    roles: impl IntoIterator<Item: ToTokens>,
+) -> TokenStream {
+    let (accounted, discreet, roles) = (
+        answer(own, is_accounted),
+        answer(own, is_discreet),
+        roles.into_iter(),
+    );
+    quote!(#own::Summary<#own::Call<#accounted, #discreet>, #(#own::role::#roles),*>)
+}
+
+/// Those facts, as they hold when the call returns or once it is awaited.
+pub(super) fn timed(own: &TokenStream, is_async: bool, facts: &TokenStream) -> TokenStream {
+    if is_async {
+        quote!(#own::Deferred<#facts>)
+    } else {
+        quote!(#own::Immediate<#facts>)
+    }
+}
+
+/// A macro of the function's name, which each `use` of the function brings along.
+///
+/// `ty` and `explanation` may use `$own`, and the second also `$function`.
+pub(super) fn same_named_macro(
+    function: &Function,
+    ty: &TokenStream,
+    explanation: &TokenStream,
+) -> TokenStream {
+    // Exported macros share one namespace for each crate.
+    static COUNT: AtomicUsize = AtomicUsize::new(0);
+
+    let (vis, name) = (&function.vis, &function.sig.ident);
+    let unique = format_ident!(
+        "__summary_{}_of_{}",
+        COUNT.fetch_add(1, Ordering::Relaxed),
+        name
+    );
+    let export = matches!(vis, Visibility::Public(_)).then(|| quote!(#[macro_export]));
+    quote! {
+        #[doc(hidden)] #[allow(unused_macros, unknown_lints, non_local_definitions)] #export
+        macro_rules! #unique {
+            (explain $own:ident $function:path) => { #explanation };
+            ($own:ident $name:ident $callee:ident) => { $own::never::<#ty>() };
+        }
+        #[doc(hidden)] #[allow(unused_imports, clippy::pub_use)]
+        #vis use #unique as #name;
     }
 }
 
@@ -76,35 +129,16 @@ impl<'a> Summary<'a> {
         }
     }
 
-    /// A macro of the function's name, which each `use` of the function brings along.
     pub fn of_free_function(&self) -> TokenStream {
-        // Exported macros share one namespace for each crate.
-        static COUNT: AtomicUsize = AtomicUsize::new(0);
-
-        let Function { vis, sig, .. } = self.function;
-        let name = &sig.ident;
-        if desugar::is_std_macro(name) {
+        if desugar::is_std_macro(&self.function.sig.ident) {
             return TokenStream::new();
         }
-        let unique = format_ident!(
-            "__summary_{}_of_{}",
-            COUNT.fetch_add(1, Ordering::Relaxed),
-            name
-        );
-        let export = matches!(vis, Visibility::Public(_)).then(|| quote!(#[macro_export]));
-        let (ty, explanation) = (
-            self.ty(&quote!($own)),
-            self.explanation(&quote!($own), &quote!($function)),
-        );
-        quote! {
-            #[doc(hidden)] #[allow(unused_macros, unknown_lints, non_local_definitions)] #export
-            macro_rules! #unique {
-                (explain $own:ident $function:path) => { #explanation };
-                ($own:ident $name:ident $callee:ident) => { $own::never::<#ty>() };
-            }
-            #[doc(hidden)] #[allow(unused_imports, clippy::pub_use)]
-            #vis use #unique as #name;
-        }
+        let own = quote!($own);
+        same_named_macro(
+            self.function,
+            &self.ty(&own),
+            &self.explanation(&own, &quote!($function)),
+        )
     }
 
     fn says(&self, word: Word, parameter: &Parameter<'_>) -> bool {
@@ -133,16 +167,13 @@ impl<'a> Summary<'a> {
                 Passing::Unique if self.says(Word::Retires, parameter) => quote!(Renewed),
                 Passing::Unique => quote!(Unpromised<#carried>),
             });
-        let (accounted, discreet) = (
-            answer(own, is_accounted),
-            answer(own, self.attribute.has(Word::NoDeclassify)),
+        let facts = facts(
+            own,
+            is_accounted,
+            self.attribute.has(Word::NoDeclassify),
+            roles,
         );
-        let timing = if self.function.sig.asyncness.is_some() {
-            quote!(Deferred)
-        } else {
-            quote!(Immediate)
-        };
-        quote!(#own::#timing<#own::Summary<#own::Call<#accounted, #discreet>, #(#own::role::#roles),*>>)
+        timed(own, self.function.sig.asyncness.is_some(), &facts)
     }
 
     /// An expression for the function's tree. The types come from a call that is never made.
