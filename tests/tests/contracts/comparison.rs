@@ -67,6 +67,19 @@ fn both_sides_find_what_a_known_function_breaks() {
     assert_eq!(verdicts.iter().filter(|it| !it.is_accepted).count(), 2);
 }
 
+#[test]
+fn a_contract_that_is_accepted_but_false_is_noticed() {
+    let function = Function {
+        is_async: false,
+        result: "SecretBuf",
+        body: "liar(a)".into(),
+        choices: 0,
+    };
+    let verdicts = compare("liar", &[function]);
+    let unsound = verdicts.iter().filter(|it| it.is_accepted && !it.is_true);
+    assert_eq!(Vec::from_iter(unsound.map(|it| it.contract)), ["fresh"]);
+}
+
 fn require_agreement(seeds: Range<u64>) {
     let functions: Vec<Function> = seeds.clone().map(generator::function).collect();
     let (first, second) = functions.split_at(functions.len() / 2);

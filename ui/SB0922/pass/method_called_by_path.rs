@@ -3,7 +3,10 @@ use secretbuf::ownership::ownership;
 
 #[ownership(fresh)]
 fn count(outcome: Result<u8, SecretBuf>) -> Result<u8, SecretBuf> {
-    outcome.map_err(|key| key.duplicate_secret())
+    match outcome {
+        Ok(count) => Ok(count + 1),
+        Err(key) => Err(key.duplicate_secret()),
+    }
 }
 
 fn main() {}

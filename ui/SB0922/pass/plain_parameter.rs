@@ -1,0 +1,11 @@
+use secretbuf::SecretBuf;
+use secretbuf::ownership::ownership;
+
+struct Label(String);
+
+#[ownership(fresh, plain(label))]
+fn generate(label: Label) -> (Label, SecretBuf) {
+    (label, SecretBuf::random(32))
+}
+
+fn main() {}
