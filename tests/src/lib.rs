@@ -1,5 +1,6 @@
 //! Support for the tests and benchmarks of secretbuf.
 
+pub mod annotated;
 #[cfg(feature = "bench")]
 pub mod bench;
 pub mod child;

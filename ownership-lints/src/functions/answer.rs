@@ -3,9 +3,6 @@
 use crate::custody::{No, Yes};
 use core::marker::PhantomData;
 
-/// Has none of the traits that carry messages.
-pub struct Refusal<const N: usize>;
-
 #[doc(hidden)]
 impl Yes {
     pub fn and<Other>(self, other: Other) -> Other {
@@ -18,13 +15,6 @@ impl Yes {
 
     pub fn negated(self) -> No {
         never()
-    }
-
-    /// A value that cannot be cast to `&Message`, so that the cast reports the message.
-    ///
-    /// The compiler reports equal failures once in a function, so each has its own `N`.
-    pub fn refuse<Message: ?Sized, const N: usize>(self) -> &'static Refusal<N> {
-        &Refusal
     }
 }
 
@@ -39,11 +29,6 @@ impl No {
     }
 
     pub fn negated(self) -> Yes {
-        never()
-    }
-
-    /// A value that can be cast to `&Message`, so that nothing is reported.
-    pub fn refuse<Message: ?Sized, const N: usize>(self) -> &'static Message {
         never()
     }
 }
@@ -76,10 +61,13 @@ pub fn tie<T>(_type: Ty<T>, value: T) -> T {
     value
 }
 
-/// Makes `_type` stand for the type of a place.
-pub fn at<T: ?Sized>(_type: Ty<T>, place: &T) -> &T {
-    place
+/// Makes `_type` stand for the type of a place. A field of a packed struct has no reference.
+pub fn at<'any, T: ?Sized>(_type: Ty<T>, _place: *const T) -> &'any T {
+    never()
 }
+
+/// Gives a closure the result type of `_result`.
+pub fn returning<R>(_result: R, _closure: impl FnOnce() -> R) {}
 
 /// A value of the type that `_type` stands for.
 pub fn value<T>(_type: Ty<T>) -> T {

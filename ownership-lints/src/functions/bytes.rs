@@ -1,7 +1,7 @@
 //! The questions that follow the bytes which `with_secret` lends.
 
-use super::ladder::{ladder, rung};
-use super::{No, Ty, Yes, never};
+use super::ladder::{Pair, question};
+use super::{No, Yes};
 use crate::Ownership;
 use alloc::borrow::{Cow, ToOwned};
 use alloc::boxed::Box;
@@ -63,35 +63,36 @@ pub struct Handling<Copies, Holds> {
     pub holds_bytes: Holds,
 }
 
-/// Asks for the `Handling` of a peeled type: call `answer` on the result.
-pub fn standard<T: ?Sized>(_type: Ty<T>) -> IsMeasure<T> {
-    never()
+question! {
+    /// The `Handling` of a peeled type.
+    handling {
+        [T: Measure + ?Sized] T => Handling<Yes, No>;
+        [T: Standard + ?Sized] T => Handling<Yes, Yes>;
+        [T: Iterator + ?Sized] T => Handling<Yes, Yes>;
+        [T: Deref<Target: Standard> + ?Sized] T => Handling<Yes, Yes>;
+        [T: ?Sized] T => Handling<No, No>;
+    }
 }
 
-ladder!(<T>: IsMeasure -> IsStandard -> IsIterator -> WrapsStandard -> IsOther);
-
-rung! {
-    [T: Measure + ?Sized] IsMeasure<T> => Handling<Yes, No>;
-    [T: Standard + ?Sized] IsStandard<T> => Handling<Yes, Yes>;
-    [T: Iterator + ?Sized] IsIterator<T> => Handling<Yes, Yes>;
-    [T: Deref<Target: Standard> + ?Sized] WrapsStandard<T> => Handling<Yes, Yes>;
-    [T: ?Sized] IsOther<T> => Handling<No, No>;
-}
-
-/// Bytes or text, or a reference to them.
+/// Bytes or text, or any rows of them or references to them.
 pub trait Bytes {}
 
-implement!(Bytes: u8, str, String, [u8], Vec<u8>);
-implement!(Bytes: [const N: usize] [u8; N], [T: Bytes + ?Sized] &T, [T: Bytes + ?Sized] &mut T);
+implement!(Bytes: u8, str, String);
+implement!(Bytes: [T: Bytes] [T], [T: Bytes, const N: usize] [T; N], [T: Bytes] Vec<T>);
+implement!(Bytes: [T: Bytes + ?Sized] &T, [T: Bytes + ?Sized] &mut T);
 
-/// Asks whether a secret has become bytes, as a `Deref` or an `Index` impl can make it do.
-pub fn coerces<From: ?Sized, To>(_from: Ty<From>, _to: To) -> ToBytes<From, To> {
-    never()
+question! {
+    /// Whether a secret has become bytes, as a `Deref` or an `Index` impl can make it do.
+    coerces {
+        [From: Ownership + ?Sized, To: Bytes + ?Sized] Pair<From, To> => Yes;
+        [T] T => No;
+    }
 }
 
-ladder!(<From, To>: ToBytes -> ToOther);
-
-rung! {
-    [From: Ownership + ?Sized, To: Bytes + ?Sized] ToBytes<From, Ty<To>> => Yes;
-    [From: ?Sized, To] ToOther<From, To> => No;
+question! {
+    /// Whether a peeled type is a secret that can be coerced to bytes.
+    can_coerce {
+        [T: Ownership + Deref<Target: Bytes> + ?Sized] T => Yes;
+        [T: ?Sized] T => No;
+    }
 }

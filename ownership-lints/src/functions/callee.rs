@@ -1,6 +1,6 @@
 //! Finding what a call calls.
 
-use super::ladder::{ladder, rung};
+use super::ladder::{Pair, question};
 use super::{No, NoSummary, Ty, Yes, never};
 use alloc::boxed::Box;
 use alloc::rc::Rc;
@@ -24,98 +24,103 @@ pointers!(
     std::sync::RwLockWriteGuard<'_, T>
 );
 
-/// Asks whose methods a receiver has: `answer` gives a reference to that type.
-pub fn receiver<T: ?Sized>(_type: Ty<T>) -> BehindThree<T> {
-    never()
+question! {
+    /// A reference to the type whose methods a receiver has.
+    receiver {
+        [T: Pointer<Target: Pointer<Target: Pointer>>] T
+            => &'any <<T::Target as Deref>::Target as Deref>::Target;
+        [T: Pointer<Target: Pointer>] T => &'any <T::Target as Deref>::Target;
+        [T: Pointer] T => &'any T::Target;
+        [T: ?Sized] T => &'any T;
+    }
 }
 
-ladder!(<T>: BehindThree -> BehindTwo -> BehindOne -> BehindNone);
-
-rung! {
-    [T: Pointer<Target: Pointer<Target: Pointer>>] BehindThree<T>
-        => &'any <<T::Target as Deref>::Target as Deref>::Target;
-    [T: Pointer<Target: Pointer>] BehindTwo<T> => &'any <T::Target as Deref>::Target;
-    [T: Pointer] BehindOne<T> => &'any T::Target;
-    [T: ?Sized] BehindNone<T> => &'any T;
+question! {
+    /// The same for a type that a path names, where no pointer is looked through.
+    itself {
+        [T: ?Sized] T => &'any T;
+    }
 }
 
-/// The same for a type that a path names, where no pointer is looked through.
-pub fn itself<T: ?Sized>(_type: Ty<T>) -> BehindNone<T> {
-    never()
+question! {
+    /// The type in an `Ok` or a `Some`, or else the type itself.
+    success {
+        [] () => Ty<()>;
+        [T, Error] Result<T, Error> => Ty<T>;
+        [T] Option<T> => Ty<T>;
+        [T: ?Sized] T => Ty<T>;
+    }
 }
 
-/// Asks what a constructor has made, given its result: `answer` gives a reference to that type.
-pub fn constructed<T: ?Sized>(_result: Ty<T>) -> MadeNothing<T> {
-    never()
+question! {
+    /// The type that `?` returns early with.
+    residual {
+        [T, Error] Result<T, Error> => Ty<Error>;
+        [T] Option<T> => Ty<()>;
+        [T: ?Sized] T => Ty<T>;
+    }
 }
 
-ladder!(<T>: MadeNothing -> MadeOk -> MadeSome -> MadeItself);
+/// Stands in for a struct or a variant where a name is only a function's.
+pub struct NoType {}
 
-rung! {
-    [] MadeNothing<()> => &'any ();
-    [T, Error] MadeOk<Result<T, Error>> => &'any T;
-    [T] MadeSome<Option<T>> => &'any T;
-    [T: ?Sized] MadeItself<T> => &'any T;
+question! {
+    /// Whether two types are one. If inference can still make them so, it does.
+    are_same {
+        [T: ?Sized] Pair<T, T> => Yes;
+        [T] T => No;
+    }
 }
 
-/// Asks whether the callee is the function `entry` of std. `answer` gives `Facts` if it is.
+question! {
+    /// Infers the `_` in a cast of a reference to `*const _`, which the compiler leaves until last.
+    settle_cast {
+        [T: ?Sized] Pair<&T, *const T> => ();
+        [T: ?Sized] Pair<&mut T, *const T> => ();
+        [T: ?Sized] Pair<&mut T, *mut T> => ();
+        [T] T => ();
+    }
+}
+
+/// The subject of `summary`: a callee, and the function `entry` of std with its `Facts`.
 ///
 /// The entry has one type parameter, `_argument`, which is inferred in either case.
-pub fn same_item<Callee, Entry, Argument, Facts>(
-    _callee: Ty<Callee>,
+pub fn against<Callee, Entry, Argument, Facts>(
+    _callee: &Callee,
     _entry: Entry,
     _argument: Ty<Argument>,
     _facts: Ty<Facts>,
-) -> IsEntry<Callee, Entry, Argument, Facts> {
+) -> Ty<(Callee, Entry, Argument, Facts)> {
     never()
 }
 
-ladder!(<Callee, Entry, Argument, Facts>: IsEntry -> IsOther);
-
-rung! {
-    [Entry, Argument, Facts] IsEntry<Entry, Entry, Argument, Facts> => Facts;
-    [Callee, Entry, Facts] IsOther<Callee, Entry, (), Facts> => NoSummary;
+question! {
+    /// The entry's facts, if the callee is that very function.
+    summary {
+        [Entry, Argument, Facts] (Entry, Entry, Argument, Facts) => Facts;
+        [Callee, Entry, Facts] (Callee, Entry, (), Facts) => NoSummary;
+    }
 }
 
-/// Asks whether the callee is a safe Rust function: no other implements `FnOnce`.
-///
-/// `_arity` has one `()` for each argument.
-pub fn callable<Callee, Arity, Signature>(
-    _callee: Ty<Callee>,
-    _arity: Arity,
-) -> IsRust<Callee, Arity, Signature> {
-    never()
+question! {
+    /// Whether the callee is a safe Rust function. The second type has a `()` for each argument.
+    is_safe {
+        [Callee: Takes<Arity, Signature>, Arity, Signature] Pair<Pair<Callee, Arity>, Signature> => Yes;
+        [T] Pair<T, ()> => No;
+    }
 }
 
-ladder!(<Callee, Arity, Signature>: IsRust -> IsForeign);
+/// Holds for safe Rust functions, since no other implements `FnOnce`.
+pub trait Takes<Arity, Signature> {}
 
 macro_rules! arities {
     (@unit $argument:ident) => { () };
     () => {};
     ($first:ident $($rest:ident)*) => {
-        rung! {
-            [Callee: FnOnce($first, $($rest),*) -> Out, Out, $first, $($rest),*]
-            IsRust<Callee, ((), $(arities!(@unit $rest),)*), (Out, $first, $($rest),*)> => Yes;
-        }
+        impl<Callee: FnOnce($first, $($rest),*) -> Out, Out, $first, $($rest),*>
+            Takes<((), $(arities!(@unit $rest),)*), (Out, $first, $($rest),*)> for Callee {}
         arities!($($rest)*);
     };
 }
 
 arities!(A B C D E F G H I J K L M N O P);
-
-rung! {
-    [Callee, Arity] IsForeign<Callee, Arity, ()> => No;
-}
-
-/// Asks what `?` returns early with: `answer` stands for that type.
-pub fn residual<T: ?Sized>(_type: Ty<T>) -> OfResult<T> {
-    never()
-}
-
-ladder!(<T>: OfResult -> OfOption -> OfOther);
-
-rung! {
-    [T, Error] OfResult<Result<T, Error>> => Ty<Error>;
-    [T] OfOption<Option<T>> => Ty<()>;
-    [T: ?Sized] OfOther<T> => Ty<T>;
-}

@@ -1,10 +1,15 @@
-//! The errors that name no variable. A check that fails asks for one of these traits.
+//! The errors that name no variable. Each check asks that its answer has one of these traits.
+
+use super::No;
 
 macro_rules! messages {
     ($($name:ident: $message:literal, $label:literal, $note:literal;)+) => {$(
         #[doc = $message]
         #[diagnostic::on_unimplemented(message = $message, label = $label, note = $note)]
         pub trait $name {}
+
+        #[diagnostic::do_not_recommend]
+        impl $name for &No {}
     )+};
 }
 
@@ -53,6 +58,10 @@ messages! {
         "SB0928: `#[ownership]` cannot follow a loop in this function to its end",
         "a secret passes through too many variables from one round to the next",
         "move the loop's body to a function with contracts of its own";
+    NoConstructor:
+        "SB0928: `#[ownership]` takes a name with a capital for a struct or a variant",
+        "this is a function or a constant",
+        "import it under a lower-case name, as in `use KDF as kdf`";
     UnreadMacro:
         "SB0928: `#[ownership]` cannot see whether this macro's arguments make a secret and use it",
         "one call's result goes on to more code in here",

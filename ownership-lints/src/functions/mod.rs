@@ -21,14 +21,15 @@ pub mod stand_ins;
 mod std_table;
 pub mod summary;
 
-pub use answer::{Ty, at, never, of, tie, value};
-pub use bytes::{coerces, standard};
-pub use callee::{Pointer, callable, constructed, itself, receiver, residual, same_item};
+pub use answer::{Ty, at, never, of, returning, tie, value};
+pub use callee::{NoType, Pointer, against};
 pub use claims::drops;
-pub use outline::Outline;
-pub use shape::{glance, has_drop, peel, settled, sift};
-pub use summary::{NoSummary, promises};
+pub use ladder::{open, pair};
+pub use outline::{Outline, outline};
+pub use role::*;
+pub use summary::*;
 
+pub use crate::__outline_of_call as outline_of_call;
 pub use crate::custody::{No, Yes};
 pub use crate::explanation::explain_type;
 pub use crate::{__explain_outline as explain_outline, __std_function as std_function};

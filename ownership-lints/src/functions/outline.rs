@@ -13,7 +13,13 @@ use alloc::vec::Vec;
 ///
 /// The text has a line for the function, `name;word;..`, and one for each parameter and for the
 /// result, `name;passing;promise;..`. A generic function has the empty list.
-pub struct Outline<Types>(pub &'static str, pub Ty<Types>);
+pub struct Outline<Types>(&'static str, Ty<Types>);
+
+/// The outline with this text.
+#[must_use]
+pub fn outline<Types>(text: &'static str) -> Outline<Types> {
+    Outline(text, Ty::NEW)
+}
 
 impl<Types> Outline<Types> {
     /// The outline with one more type at the start of its list.
@@ -55,6 +61,18 @@ impl Outline<()> {
     pub fn split(self) -> (Ty<()>, bool, Self) {
         (Ty::NEW, false, self)
     }
+}
+
+/// The [`Outline`] of a free function, whose types come from a call that is never made.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __outline_of_call {
+    ($text:literal, $function:path, [$($parameter:ident)*], [$($reversed:ident)*] $($wait:tt)*) => {{
+        use $crate::functions::{Ty, outline, tie, value};
+        let (result, $($parameter,)*) = (Ty::NEW, $({ let $parameter = Ty::NEW; $parameter },)*);
+        let _ = async || { let _ = tie(result, $function($(value($parameter)),*) $($wait)*); };
+        outline::<()>($text).with(result)$(.with($reversed))*
+    }};
 }
 
 /// The [`Explanation`] of an [`Outline`], with the facts of twelve parameters and the result.

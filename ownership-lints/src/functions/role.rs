@@ -135,6 +135,8 @@ part! {
     Sifted: passes changes;
     /// The result may hold what the closure returns.
     Called: returns is_called;
+    /// The same, and it is called exactly once.
+    Consulted: returns is_called is_called_once;
     /// The result is what the closure returns.
     CalledOnce: returns forwards keeps_fields is_called is_called_once;
 }
@@ -158,15 +160,23 @@ part! {
     bytes {
         /// A secret in the result, or behind another parameter, may get a copy.
         copies,
+        /// The same, if the method's body names a way to copy a secret.
+        copies_if_named,
         /// The result may hold them unprotected.
         exposes,
+        /// They may be written to a file or a stream.
+        sends,
     }
     /// No copy outlives the call.
     Uncopied: ;
+    /// It depends on the method's body, in which a trait and its impls may differ.
+    MaybeCopied: copies_if_named;
     /// Another secret may get a copy.
     Copied: copies;
     /// They leave the secret.
     Exposed: copies exposes;
+    /// They leave the program.
+    Sent: copies sends;
 }
 
 /// The parameter of a function with no summary.

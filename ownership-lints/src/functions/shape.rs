@@ -1,9 +1,9 @@
 //! What a contract needs to know of a value's type. The facts are the classifier's.
 //!
-//! Generated code asks in two steps, [`peel`] and then [`sift`], which keep from the classifier
-//! the types that exist only inside a body.
+//! Generated code calls `peel` and then `begin`, which keep from the classifier the types that exist
+//! only inside a body.
 
-use super::ladder::{ladder, rung};
+use super::ladder::{Pair, Sixth, question};
 use super::{No, Ty, Yes, never};
 use crate::classifier::{Classified, Quick};
 use crate::custody::{Answer, Custody, Loose};
@@ -20,20 +20,16 @@ pub struct Peeled<IsReference, IsShared, T: ?Sized> {
     pub target: Ty<T>,
 }
 
-/// Asks for the `Peeled` type: call `answer` on the result.
-pub fn peel<T: ?Sized>(_type: Ty<T>) -> IsUnit<T> {
-    never()
-}
-
-ladder!(<T>: IsUnit -> IsDoubleReference -> IsShared -> IsUnique -> IsValue);
-
-rung! {
-    // The type of a call that never returns is still open here, and this rung settles it.
-    [] IsUnit<()> => Peeled<No, No, ()>;
-    [T: ?Sized] IsDoubleReference<&&T> => Peeled<Yes, Yes, T>;
-    [T: ?Sized] IsShared<&T> => Peeled<Yes, Yes, T>;
-    [T: ?Sized] IsUnique<&mut T> => Peeled<Yes, No, T>;
-    [T: ?Sized] IsValue<T> => Peeled<No, No, T>;
+question! {
+    /// The `Peeled` type.
+    peel {
+        // The type of a call that never returns is still open here, and this rung settles it.
+        [] () => Peeled<No, No, ()>;
+        [T: ?Sized] &&T => Peeled<Yes, Yes, T>;
+        [T: ?Sized] &T => Peeled<Yes, Yes, T>;
+        [T: ?Sized] &mut T => Peeled<Yes, No, T>;
+        [T: ?Sized] T => Peeled<No, No, T>;
+    }
 }
 
 /// The answers about one type. All but `owns` and `is_view` are about its peeled form.
@@ -48,9 +44,9 @@ pub struct Shape<Class: Traits, Held: Custody, IsReference: Answer> {
     pub is_secret: Class::IsSecret,
     /// It is a closure, an iterator or a future, which holds what it was given.
     pub is_carrier: Class::IsCarrier,
-    /// [`Custody::Exclusive`], for [`settled`].
+    /// [`Custody::Exclusive`], for `settled`.
     pub is_exclusive: Ty<Held::Exclusive>,
-    /// [`Custody::AlwaysLive`], for [`settled`].
+    /// [`Custody::AlwaysLive`], for `settled`.
     pub is_always_live: Ty<Held::AlwaysLive>,
 }
 
@@ -119,27 +115,22 @@ impl Carrier {
     }
 }
 
-/// Asks for the kind of a peeled type: call `begin` on the result, then `classify` and `shape`.
-///
-/// The classifier would ask a carrier whether it is `Send`. That is not settled for a closure until
-/// its function has been checked, and it makes a cycle for the future of a recursive call. An
-/// iterator over `sync` secrets would pass as plain.
-pub fn sift<T: ?Sized, Attempt>(_type: Ty<T>) -> IsIterator<T, Attempt> {
-    never()
+question! {
+    /// Starts to classify a peeled type: call `classify` and `shape` on the result.
+    ///
+    /// The classifier would ask a carrier whether it is `Send`. That is not settled for a closure
+    /// until its function has been checked, and it makes a cycle for the future of a recursive call.
+    /// An iterator over `sync` secrets would pass as plain.
+    begin {
+        [T: Iterator + ?Sized] Pair<T, ()> => Carrier;
+        [T: Future + ?Sized] Pair<T, ()> => Carrier;
+        [T: FnOnce() -> R, R] Pair<T, R> => Carrier;
+        [T: FnOnce(A) -> R, A, R] Pair<T, (A, R)> => Carrier;
+        [T: FnOnce(A, B) -> R, A, B, R] Pair<T, (A, B, R)> => Carrier;
+    }
 }
 
-ladder!(<T, Attempt>: IsIterator -> IsFuture -> TakesNone -> TakesOne -> TakesTwo);
-
-rung! {
-    begin:
-    [T: Iterator + ?Sized] IsIterator<T, ()> => Carrier;
-    [T: Future + ?Sized] IsFuture<T, ()> => Carrier;
-    [T: FnOnce() -> R, R] TakesNone<T, R> => Carrier;
-    [T: FnOnce(A) -> R, A, R] TakesOne<T, (A, R)> => Carrier;
-    [T: FnOnce(A, B) -> R, A, B, R] TakesTwo<T, (A, B, R)> => Carrier;
-}
-
-impl<T: ?Sized, Attempt> Deref for TakesTwo<T, Attempt> {
+impl<T: ?Sized, Attempt> Deref for Sixth<Pair<T, Attempt>> {
     type Target = Quick<T, Attempt>;
 
     fn deref(&self) -> &Self::Target {
@@ -147,16 +138,12 @@ impl<T: ?Sized, Attempt> Deref for TakesTwo<T, Attempt> {
     }
 }
 
-/// Asks whether a fact certainly holds. A type parameter leaves it open: `answer` is then [`No`].
-pub fn settled<Fact>(_fact: Ty<Fact>) -> IsYes<Fact> {
-    never()
-}
-
-ladder!(<Fact>: IsYes -> IsOpen);
-
-rung! {
-    [] IsYes<Yes> => Yes;
-    [Fact] IsOpen<Fact> => No;
+question! {
+    /// Whether a fact certainly holds. A type parameter leaves it open, which counts as [`No`].
+    settled {
+        [] Yes => Yes;
+        [Fact] Fact => No;
+    }
 }
 
 /// The answers that the classifier's first attempt gives, which are much the cheapest.
@@ -169,28 +156,20 @@ pub struct Glance<LeadsToSecret, Class: Traits> {
     pub is_collection: Class::IsCollection,
 }
 
-/// Asks for a `Glance` at a type: call `answer` on the result.
-pub fn glance<T: ?Sized>(_type: Ty<T>) -> IsNothing<T> {
-    never()
+question! {
+    /// A `Glance` at a type.
+    glance {
+        [] () => Glance<No, kind::Plain>;
+        [T: Ownership<Kind: Traits> + ?Sized] T => Glance<Yes, T::Kind>;
+        [T: Ownership<Kind: Traits>, Error] Result<T, Error> => Glance<Yes, T::Kind>;
+        [T: ?Sized] T => Glance<No, kind::Plain>;
+    }
 }
 
-ladder!(<T>: IsNothing -> IsDeclared -> IsOkDeclared -> IsUndeclared);
-
-rung! {
-    [] IsNothing<()> => Glance<No, kind::Plain>;
-    [T: Ownership<Kind: Traits> + ?Sized] IsDeclared<T> => Glance<Yes, T::Kind>;
-    [T: Ownership<Kind: Traits>, Error] IsOkDeclared<Result<T, Error>> => Glance<Yes, T::Kind>;
-    [T: ?Sized] IsUndeclared<T> => Glance<No, kind::Plain>;
-}
-
-/// Asks whether a type has a `Drop` impl of its own: call `answer` on the result.
-pub fn has_drop<T: ?Sized>(_type: Ty<T>) -> HasDrop<T> {
-    never()
-}
-
-ladder!(<T>: HasDrop -> LacksDrop);
-
-rung! {
-    [T: Drop + ?Sized] HasDrop<T> => Yes;
-    [T: ?Sized] LacksDrop<T> => No;
+question! {
+    /// Whether a type has a `Drop` impl of its own.
+    has_drop {
+        [T: Drop + ?Sized] T => Yes;
+        [T: ?Sized] T => No;
+    }
 }

@@ -17,10 +17,13 @@ pub fn nothing<T>() -> T {
     never()
 }
 
-/// Stands for `format!`, and for each macro that prints its arguments.
+/// Stands for `format!`.
 pub fn format<Values>(_values: Values) -> String {
     never()
 }
+
+/// Stands for each macro that prints its arguments.
+pub fn show<Values>(_values: Values) {}
 
 /// Stands for `format_args!`.
 pub fn arguments<Values>(_values: Values) -> Arguments<'static> {

@@ -6,7 +6,7 @@
 use super::role::{ByMut, ByValue, Called, Changed, Dropped, Emptied, Filled, Filtered};
 use super::role::{ErrPassed, OkPassed, Sifted, Stored, Taken, Unpromised, Viewed};
 use super::role::{Forwarded, Identical, Moved, Opened, Passed, Read, Removed, Returned, Role};
-use super::summary::{Call, Calling, Immediate, Summary, User};
+use super::summary::{Calling, Immediate, ImmediateAssociated, Roles, Summary, User};
 use super::{No, Yes};
 use alloc::boxed::Box;
 use alloc::collections::{BTreeMap, VecDeque};
@@ -16,7 +16,7 @@ use core::cell::RefCell;
 use std::{collections::HashMap, sync};
 
 /// A function that makes no secret and reads no bytes.
-type Facts<A, B = Dropped, C = Dropped> = Summary<Call<User, Yes, Yes>, A, B, C>;
+type Facts<A, B = Dropped, C = Dropped> = Summary<User, Yes, Yes, Roles<A, Roles<B, Roles<C>>>>;
 type Simple<A, B = Dropped, C = Dropped> = Immediate<Facts<A, B, C>>;
 /// It calls its last argument before it returns.
 type Eager<First> = Calling<Facts<First, Moved<Called>>>;
@@ -25,7 +25,7 @@ type Lazy<First> = Calling<Facts<First, Moved<Returned>>>;
 /// It calls its last argument with no secret, unless the receiver's `Err` is one.
 type OnFailure = Eager<Moved<ErrPassed>>;
 /// The result leads to a place that others can reach too.
-type Locking = Immediate<Summary<Call<User, No, Yes>, Opened>>;
+type Locking = Immediate<Summary<User, No, Yes, Roles<Opened>>>;
 
 crate::__summaries! {
     Outcomes for [T] Option<T>, [T, E] Result<T, E> {
@@ -65,9 +65,11 @@ crate::__summaries! {
     Rows for [T] [T], [T, const N: usize] [T; N], [T] Vec<T>, [T] VecDeque<T> {
         __ownership_len __ownership_is_empty: Simple<Read>;
         __ownership_iter __ownership_get __ownership_first __ownership_last __ownership_front
-        __ownership_back __ownership_as_slice: Simple<Viewed>;
+        __ownership_back __ownership_as_slice __ownership_split_at __ownership_chunks
+        __ownership_chunks_exact: Simple<Viewed>;
         __ownership_iter_mut __ownership_get_mut __ownership_first_mut __ownership_last_mut
-        __ownership_as_mut_slice: Simple<Opened>;
+        __ownership_as_mut_slice __ownership_split_at_mut __ownership_chunks_mut
+        __ownership_chunks_exact_mut: Simple<Opened>;
         __ownership_swap __ownership_reverse __ownership_rotate_left __ownership_rotate_right: Simple<Changed<Filled>>;
         __ownership_into_iter: Simple<Moved<Returned>>;
     }
@@ -104,7 +106,7 @@ crate::__summaries! {
         __ownership_find: Eager<Changed<Filtered>>;
     }
     Sharers for [T: Sharer] T {
-        __ownership_new: Immediate<Facts<Moved<Unpromised>>, Facts<Moved<Unpromised>>>;
+        __ownership_new: ImmediateAssociated<Facts<Moved<Unpromised>>>;
     }
     Cells for [T: ?Sized] RefCell<T> {
         __ownership_borrow: Simple<Viewed>;
@@ -167,10 +169,10 @@ macro_rules! __std_function {
         $own::never::<$own::NoSummary>()
     };
     (@ $own:ident $callee:ident, $entry:path, [$($borrow:tt)*], $first:ty $(, $second:ty)?) => {{
-        use $own::{role::*, summary::*};
+        use $own::{role::*, summary::*, Yes};
         let (entry, argument) = ($entry, $own::Ty::NEW);
         let _ = entry($($borrow)* $own::value(argument) $(, $own::never::<($second, _)>().1)?);
-        let facts = $own::Ty::<Immediate<Summary<Call<User, $own::Yes, $own::Yes>, $first $(, $second)?>>>::NEW;
-        $own::same_item($own::of(&$callee), entry, argument, facts).answer()
+        let facts = $own::Ty::<Immediate<Summary<User, Yes, Yes, Roles<$first $(, Roles<$second>)?>>>>::NEW;
+        $own::against(&$callee, entry, argument, facts).summary()
     }};
 }

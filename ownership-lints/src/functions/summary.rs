@@ -4,12 +4,12 @@
 //! free function through a macro of its own name. It depends on no other function's summary, so
 //! recursion makes no cycle.
 
-use super::ladder::{ladder, rung};
+use super::ladder::{Pair, question};
 use super::role::Unknown;
 use super::{No, Ty, Yes, never};
 
 /// Who stands behind a summary.
-#[allow(missing_docs, reason = "each is described at its field of `Call`")]
+#[allow(missing_docs, reason = "each is described at its field of `Summary`")]
 pub trait Author {
     type IsKnown;
     type IsKit;
@@ -37,8 +37,8 @@ impl Author for Kit {
     type IsKit = Yes;
 }
 
-/// What holds for the call as a whole. `Fields` is a list `(Promise<A>, (Promise<B>, ()))`.
-pub struct Call<By: Author, Fresh, NoDeclassify, Fields = ()> {
+/// What a function promises. `Fields` is a list `(Promise<A>, (Promise<B>, ()))`.
+pub struct Summary<By: Author, Fresh, NoDeclassify, Parameters, Fields = ()> {
     /// The callee has a summary.
     pub is_known: By::IsKnown,
     /// Bytes that it is handed end up inside secrets, and nowhere else.
@@ -47,25 +47,25 @@ pub struct Call<By: Author, Fresh, NoDeclassify, Fields = ()> {
     pub is_fresh: Fresh,
     /// It promises `no_declassify`.
     pub no_declassify: NoDeclassify,
-    /// Its contracts on fields, for [`promises`].
+    /// The [`Roles`] of its parameters.
+    pub roles: Parameters,
+    /// Its contracts on fields, for `promises`.
     pub fields: Ty<Fields>,
 }
 
-macro_rules! summary {
-    ($($field:ident: $role:ident),+) => {
-        /// A [`Call`], and a [`Role`](super::role::Role) for each of the first twelve parameters.
-        pub struct Summary<Whole, $($role = Unknown),+> {
-            /// The [`Call`].
-            pub call: Whole,
-            $(
-                /// The role of the parameter with this number.
-                pub $field: $role,
-            )+
-        }
-    };
-}
+/// The [`Role`](super::role::Role) of one parameter, and the `Roles` of those after it.
+pub struct Roles<First, Rest = Unknowns>(pub First, pub Rest);
 
-summary!(p0: P0, p1: P1, p2: P2, p3: P3, p4: P4, p5: P5, p6: P6, p7: P7, p8: P8, p9: P9, p10: P10, p11: P11);
+/// Any number of parameters of which nothing is known.
+pub struct Unknowns;
+
+impl core::ops::Deref for Unknowns {
+    type Target = Roles<Unknown>;
+
+    fn deref(&self) -> &Self::Target {
+        never()
+    }
+}
 
 /// A summary as callers find it. Each call reads one of the four.
 pub struct Published<Now, WithClosure, Awaited, Constructed> {
@@ -80,13 +80,19 @@ pub struct Published<Now, WithClosure, Awaited, Constructed> {
 }
 
 /// Promises nothing.
-pub type Nothing = Summary<Call<Nobody, No, No>>;
+pub type Nothing = Summary<Nobody, No, No, Unknowns>;
 
 /// The summary of a function that is not `async`.
 pub type Immediate<Facts, Constructed = Nothing> = Published<Facts, Facts, Nothing, Constructed>;
 
+/// The same for one that has no receiver, and so may be found through the type of its result.
+pub type ImmediateAssociated<Facts> = Immediate<Facts, Facts>;
+
 /// The summary of an `async fn`.
 pub type Deferred<Facts, Constructed = Nothing> = Published<Nothing, Nothing, Facts, Constructed>;
+
+/// The same for one that has no receiver.
+pub type DeferredAssociated<Facts> = Deferred<Facts, Facts>;
 
 /// The summary of a function that calls its last argument.
 pub type Calling<Facts, Otherwise = Nothing, Constructed = Nothing> =
@@ -107,18 +113,12 @@ impl<Wanted, First, Rest: Lists<Wanted, Position>, Position> Lists<Wanted, (Posi
 {
 }
 
-/// Asks whether a callee makes a promise about a field: call `answer` on the result.
-pub fn promises<const HASH: u64, Fields, Position>(
-    _fields: Ty<Fields>,
-) -> IsListed<Fields, Promise<HASH>, Position> {
-    never()
-}
-
-ladder!(<Fields, Wanted, Position>: IsListed -> IsUnlisted);
-
-rung! {
-    [Fields: Lists<Wanted, Position>, Wanted, Position] IsListed<Fields, Wanted, Position> => Yes;
-    [Fields, Wanted] IsUnlisted<Fields, Wanted, ()> => No;
+question! {
+    /// Whether a list of promises has the second type in it.
+    promises {
+        [Fields: Lists<Wanted, Position>, Wanted, Position] Pair<Pair<Fields, Wanted>, Position> => Yes;
+        [T] Pair<T, ()> => No;
+    }
 }
 
 /// Declares the summaries of methods that cannot carry an attribute. Each group becomes a trait,

@@ -1,9 +1,11 @@
-//! Hands the attribute of an impl block down to each method, where the compiler has resolved any
-//! `cfg_attr`.
+//! Applies the attribute of an impl block to each method.
+//!
+//! A method with a `cfg` or a `cfg_attr` gets a copy of the attribute, so that the compiler resolves
+//! those first.
 
 use super::attribute::Attribute;
 use super::function::{Function, after_inner_attrs, is_group, is_mark, unwrapped};
-use super::options;
+use super::{item, options};
 use crate::errors::Errors;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
@@ -26,24 +28,34 @@ pub(super) fn expand(
     } else {
         quote!(__of_impl)
     };
+    let placed: Attribute = syn::parse2(place.clone()).ok()?;
 
     let tokens: Vec<TokenTree> = body.stream().into_iter().collect();
     let (inner_attrs, items) = tokens.split_at(after_inner_attrs(&tokens));
     let (mut inside, mut all) = (quote!(#(#inner_attrs)*), BTreeSet::new());
     for item in items.split_inclusive(ends_item) {
-        if starts_function(&unwrapped(item.to_vec())) {
-            let mut own = attribute.clone();
-            if attribute.clauses.iter().any(options::names_variable) {
-                let names = Function::of(quote!(#(#item)*))
-                    .map(|it| options::bound_names(&it))
-                    .unwrap_or_default();
-                own.clauses
-                    .retain(|it| !options::names_variable(it) || options::is_bound(it, &names));
-                all.extend(names);
-            }
-            inside.extend(own.repeated(&place));
+        let item_tokens = || TokenStream::from_iter(item.iter().cloned());
+        if !starts_function(&unwrapped(item.to_vec())) {
+            inside.extend(item_tokens());
+            continue;
         }
-        inside.extend(item.iter().cloned());
+        let (mut own, function) = (attribute.clone(), Function::of(item_tokens()));
+        if attribute.clauses.iter().any(options::names_variable) {
+            let names = function
+                .as_ref()
+                .map(options::bound_names)
+                .unwrap_or_default();
+            own.clauses
+                .retain(|it| !options::names_variable(it) || options::is_bound(it, &names));
+            all.extend(names);
+        }
+        match function.filter(|it| !it.is_conditional()) {
+            Some(function) => {
+                own.clauses.extend(placed.clauses.clone());
+                inside.extend(item::expand(own, function, errors));
+            }
+            None => inside.extend([own.repeated(&place), item_tokens()]),
+        }
     }
     options::check_variables(attribute, &all, errors);
     let mut group = Group::new(Delimiter::Brace, inside);

@@ -32,10 +32,10 @@ thread_local! {
     static FORMULAS: RefCell<Formulas> = RefCell::default();
 }
 
-impl Condition {
-    pub const NEVER: Self = Self(0);
-    pub const ALWAYS: Self = Self(1);
+pub(super) const NEVER: Condition = Condition(0);
+pub(super) const ALWAYS: Condition = Condition(1);
 
+impl Condition {
     /// Forgets the conditions of the previous function.
     pub fn start_function() {
         FORMULAS.take();
@@ -43,9 +43,9 @@ impl Condition {
         Self::of(Gate::Constant(true));
     }
 
-    /// A condition that is newer than all that exist now.
-    pub fn next() -> Self {
-        Self(FORMULAS.with_borrow(|formulas| formulas.gates.len()))
+    /// How many conditions there are.
+    pub fn count() -> usize {
+        FORMULAS.with_borrow(|formulas| formulas.gates.len())
     }
 
     pub const fn known(holds: bool) -> Self {
@@ -57,11 +57,11 @@ impl Condition {
     }
 
     pub fn any(conditions: impl IntoIterator<Item = Self>) -> Self {
-        conditions.into_iter().fold(Self::NEVER, BitOr::bitor)
+        conditions.into_iter().fold(NEVER, BitOr::bitor)
     }
 
     pub const fn is_possible(self) -> bool {
-        self.0 != Self::NEVER.0
+        self.0 != NEVER.0
     }
 
     /// `self & other()`, where `other` is not worked out if it cannot matter.
@@ -85,6 +85,14 @@ impl Condition {
         FORMULAS.with_borrow(|formulas| formulas.gates[index])
     }
 
+    const fn by_age(self, other: Self) -> (Self, Self) {
+        if self.0 < other.0 {
+            (self, other)
+        } else {
+            (other, self)
+        }
+    }
+
     fn of(gate: Gate) -> Self {
         FORMULAS.with_borrow_mut(|Formulas { gates, known }| {
             *known.entry(gate).or_insert_with(|| {
@@ -93,81 +101,20 @@ impl Condition {
             })
         })
     }
-
-    /// Whether `goal` holds whenever this does. It says no when in doubt, and does not look into
-    /// conditions that are older than `oldest`.
-    pub fn implies(self, goal: Self, oldest: Self) -> bool {
-        const STEPS: usize = 2000;
-        let mut proof = Proof {
-            goal,
-            oldest,
-            steps_left: STEPS,
-        };
-        proof.holds_given(vec![self], Vec::new())
-    }
-}
-
-struct Proof {
-    goal: Condition,
-    oldest: Condition,
-    steps_left: usize,
-}
-
-impl Proof {
-    /// The gate of `condition`, if the proof may still look into it.
-    fn open(&mut self, condition: Condition) -> Option<Gate> {
-        self.steps_left = self.steps_left.checked_sub(1)?;
-        (condition >= self.oldest).then(|| condition.gate())
-    }
-
-    /// Takes the `pending` assumptions apart, and tries each side of an `Or` by itself.
-    fn holds_given(&mut self, mut pending: Vec<Condition>, mut facts: Vec<Condition>) -> bool {
-        let mut choices = Vec::new();
-        while let Some(assumed) = pending.pop() {
-            facts.push(assumed);
-            match self.open(assumed) {
-                Some(Gate::And(left, right)) => pending.extend([left, right]),
-                Some(Gate::Or(left, right)) => choices.push((assumed, [left, right])),
-                _ => {}
-            }
-        }
-        self.follows(self.goal, &facts)
-            || choices.pop().is_some_and(|(_, sides)| {
-                sides.into_iter().all(|side| {
-                    let others = choices.iter().map(|choice| choice.0);
-                    self.holds_given(others.chain([side]).collect(), facts.clone())
-                })
-            })
-    }
-
-    fn follows(&mut self, goal: Condition, facts: &[Condition]) -> bool {
-        goal == Condition::ALWAYS
-            || facts.contains(&goal)
-            || match self.open(goal) {
-                Some(Gate::And(a, b)) => self.follows(a, facts) && self.follows(b, facts),
-                Some(Gate::Or(a, b)) => self.follows(a, facts) || self.follows(b, facts),
-                _ => false,
-            }
-    }
 }
 
 impl BitAnd for Condition {
     type Output = Self;
 
     fn bitand(self, other: Self) -> Self {
-        let (older, newer) = if self.0 < other.0 {
-            (self, other)
-        } else {
-            (other, self)
-        };
+        let (older, newer) = self.by_age(other);
         match older.0 {
-            0 => Self::NEVER,
-            1 => newer,
-            _ if older.0 == newer.0 => newer,
+            0 => NEVER,
+            _ if older.0 == 1 || older.0 == newer.0 => newer,
             _ => match newer.gate() {
-                Gate::And(a, b) if a == older || b == older => newer,
-                Gate::Or(a, b) if a == older || b == older => older,
-                Gate::Not(a) if a == older => Self::NEVER,
+                Gate::And(a, b) if a.0 == older.0 || b.0 == older.0 => newer,
+                Gate::Or(a, b) if a.0 == older.0 || b.0 == older.0 => older,
+                Gate::Not(a) if a.0 == older.0 => NEVER,
                 _ => Self::of(Gate::And(older, newer)),
             },
         }
@@ -178,19 +125,14 @@ impl BitOr for Condition {
     type Output = Self;
 
     fn bitor(self, other: Self) -> Self {
-        let (older, newer) = if self.0 < other.0 {
-            (self, other)
-        } else {
-            (other, self)
-        };
+        let (older, newer) = self.by_age(other);
         match older.0 {
-            0 => newer,
-            1 => Self::ALWAYS,
-            _ if older.0 == newer.0 => newer,
-            _ => match (older.gate(), newer.gate()) {
-                (_, Gate::Or(a, b)) if a == older || b == older => newer,
-                (_, Gate::And(a, b)) if a == older || b == older => older,
-                (_, Gate::Not(a)) if a == older => Self::ALWAYS,
+            1 => ALWAYS,
+            _ if older.0 == 0 || older.0 == newer.0 => newer,
+            _ => match newer.gate() {
+                Gate::Or(a, b) if a.0 == older.0 || b.0 == older.0 => newer,
+                Gate::And(a, b) if a.0 == older.0 || b.0 == older.0 => older,
+                Gate::Not(a) if a.0 == older.0 => ALWAYS,
                 _ => Self::of(Gate::Or(older, newer)),
             },
         }

@@ -6,9 +6,9 @@
 //!
 //! On a trait, it writes the fallback companions of the most common method names.
 
-use super::answers::{COMMON_NAMES, fallback, lex};
+use super::answers::{COMMON_NAMES, lex, no_copy, no_summary};
 use super::function::Function;
-use super::macros::LENDERS;
+use super::names::{is_lender, is_way_out};
 use super::publish::{Facts, companion_name, passing_name, same_named_macro, with_path};
 use super::signature::{self, Parameter, Passing, has_word};
 use proc_macro2::TokenStream;
@@ -16,11 +16,6 @@ use quote::{ToTokens, quote};
 use syn::{ImplItem, ItemImpl, ReturnType, Signature, Visibility};
 
 const PLAIN_BYTES: [&str; 5] = ["u8", "str", "char", "String", "Vec"];
-
-/// Whether the name is one of those that say that bytes leave.
-pub(super) fn is_way_out(name: &str) -> bool {
-    name.starts_with("expose_secret") || name.starts_with("declassify")
-}
 
 pub(crate) fn declare(arguments: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
     if !arguments.is_empty() {
@@ -38,9 +33,10 @@ pub(crate) fn declare(arguments: TokenStream, item: TokenStream) -> syn::Result<
         return Ok(quote!(#item #published));
     }
     if let Ok(syn::ItemTrait { attrs, ident, .. }) = syn::parse2(item.clone()) {
-        let methods = lex(&COMMON_NAMES
-            .map(|name| fallback(&companion_name(name)))
-            .concat());
+        let methods = COMMON_NAMES
+            .split(' ')
+            .map(|name| no_summary(name) + &no_copy(name));
+        let methods = lex(&methods.collect::<String>());
         return Ok(quote!(#(#attrs)* pub trait #ident { #methods }));
     }
     let block: ItemImpl = syn::parse2(item.clone())?;
@@ -86,7 +82,7 @@ fn summary(sig: &Signature, is_free: bool) -> String {
         has_any(&last, &["FnOnce", "FnMut", "Fn"]),
         has_any(&last, &["Future", "IntoFuture"]),
     );
-    let is_lender = LENDERS.contains(&&*name);
+    let is_lender = is_lender(&name);
 
     let receiver = parameters
         .first()
@@ -127,6 +123,7 @@ fn summary(sig: &Signature, is_free: bool) -> String {
             };
             let bytes = match () {
                 () if is_receiver && is_way_out(&name) => "Exposed",
+                () if is_receiver && (writes_out || has_word(&sig.inputs, "Write")) => "Sent",
                 () if is_lender || is_receiver && is_empty_result && parameters.len() == 1 => {
                     "Uncopied"
                 }
@@ -151,16 +148,12 @@ fn summary(sig: &Signature, is_free: bool) -> String {
         matches!(&sig.output, ReturnType::Type(_, ty) if signature::is_generic(ty, sig));
     let mut unseen = facts(roles.clone());
     roles.pop();
-    roles.push([
-        "ByValue",
-        if is_passed_on || takes_future {
-            "CalledOnce"
-        } else {
-            "Called"
-        },
-        "LentMut",
-        "Uncopied",
-    ]);
+    let fate = match is_passed_on || takes_future {
+        true => "CalledOnce",
+        false if has_word(&last, "FnOnce") => "Consulted",
+        false => "Called",
+    };
+    roles.push(["ByValue", fate, "LentMut", "Uncopied"]);
     let seen = facts(roles);
     if takes_future {
         return seen.published(sig, true, is_free);
@@ -173,10 +166,10 @@ fn summary(sig: &Signature, is_free: bool) -> String {
     let constructed = if receiver.is_none() {
         seen.text()
     } else {
-        "@::summary::Nothing".into()
+        "@::Nothing".into()
     };
     format!(
-        "@::summary::Calling<{}, {}, {constructed}>",
+        "@::Calling<{}, {}, {constructed}>",
         seen.text(),
         unseen.text()
     )

@@ -16,6 +16,8 @@ pub(super) enum Problem {
     Fixed(&'static str),
     /// A problem with the parameter, field or variable of this name.
     With(Fault, String),
+    /// The same, with the input that a fact turns out to be about.
+    OfFact(Fault),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -115,13 +115,21 @@ impl Function {
 
     /// Its `#[cfg]` attributes, for the items that go with it.
     pub fn conditions(&self) -> TokenStream {
-        let is_cfg = |attr: &&Group| {
-            attr.stream()
-                .into_iter()
-                .next()
-                .is_some_and(|it| it.to_string() == "cfg")
-        };
-        let conditions = self.attrs.iter().filter(is_cfg);
+        let conditions = self.attrs.iter().filter(|attr| first_word(attr) == "cfg");
         quote!(#(# #conditions)*)
+    }
+
+    pub fn is_conditional(&self) -> bool {
+        self.attrs
+            .iter()
+            .any(|attr| matches!(&*first_word(attr), "cfg" | "cfg_attr" | ""))
+    }
+}
+
+/// Empty if the attribute starts with no name, as one that a macro has passed on does.
+fn first_word(attr: &Group) -> String {
+    match attr.stream().into_iter().next() {
+        Some(TokenTree::Ident(word)) => word.to_string(),
+        _ => String::new(),
     }
 }

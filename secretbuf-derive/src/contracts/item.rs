@@ -4,7 +4,7 @@ use super::attribute::{Attribute, Word};
 use super::conditional::{self, Configuration};
 use super::function::Function;
 use super::publish::Summary;
-use super::shadow::Ties;
+use super::shadow::Shadow;
 use super::{answers, block, flow, macros, options, shadow, signature};
 use crate::errors::Errors;
 use proc_macro2::{Group, Span, TokenStream, TokenTree};
@@ -39,7 +39,11 @@ pub(crate) fn ownership(arguments: TokenStream, item: TokenStream) -> TokenStrea
     output
 }
 
-fn expand(mut attribute: Attribute, mut function: Function, errors: &mut Errors) -> TokenStream {
+pub(super) fn expand(
+    mut attribute: Attribute,
+    mut function: Function,
+    errors: &mut Errors,
+) -> TokenStream {
     let text = function
         .body
         .as_ref()
@@ -151,8 +155,10 @@ fn check(
     let (sig, has_contracts) = (&function.sig, attribute.contracts().next().is_some());
     let has_unsafe = text.contains("unsafe") || matches!(sig.safety, Safety::Unsafe(_));
     // The lints of a bare attribute are about bindings and assignments.
-    let is_dull =
-        !has_contracts && !has_unsafe && !text.contains(['=', '|']) && !text.contains("for");
+    let is_dull = !has_contracts
+        && !has_unsafe
+        && !text.contains(['=', '|'])
+        && !signature::has_words(text, "for");
     let parsed = match function.body.as_ref()? {
         _ if is_dull => Ok(Block {
             brace_token: Default::default(),
@@ -165,14 +171,18 @@ fn check(
         errors.push(syn::Error::new(error.span(), message));
     };
     let mut copy = parsed.map_err(refuse).ok()?;
-    configuration.strip(&mut copy, errors);
-    let defined_macros = macros::rewrite(&mut copy, errors);
+    if text.contains('#') {
+        configuration.strip(&mut copy, errors);
+    }
+    let follows_calls = has_contracts || has_unsafe;
+    let defined_macros = macros::rewrite(&mut copy, follows_calls, errors);
     if !configuration.predicates.is_empty() {
         // The arguments of macros are code now.
         configuration.strip(&mut copy, errors);
     }
 
-    let mut analysis = flow::analyse(attribute, sig, &copy, &defined_macros, has_unsafe);
+    let has_glob = ["::*", ":: *"].iter().any(|it| text.contains(it));
+    let mut analysis = flow::analyse(attribute, sig, &copy, &defined_macros, has_unsafe, has_glob);
     let mut checked = Checked {
         captured: std::mem::take(&mut analysis.returned_captures),
         ..Checked::default()
@@ -180,19 +190,18 @@ fn check(
     if analysis.findings.is_empty() {
         return Some(checked);
     }
-    let answers = answers::answers(&analysis.sites, &analysis.findings);
-    let ties = Ties::new(analysis, answers);
+    let answers = answers::answers(&analysis.sites, &analysis.casts, &analysis.findings);
+    let shadow = Shadow::new(analysis, answers, follows_calls);
     // A second copy of a closure would be a second type for the one `impl Trait`.
     let needs_own_function = signature::has_word(&sig.output, "impl");
     if !needs_own_function {
         copy.stmts.iter_mut().for_each(shadow::drop_item);
     }
-    let needs_copy = needs_own_function || ties.has_slots_in_body();
-    let shadow = shadow::shadow(
+    let shadow = shadow.write(
         &attribute.support_path(),
         sig,
-        needs_copy.then_some(&mut copy),
-        &ties,
+        &mut copy,
+        needs_own_function,
     );
     match (needs_own_function, place) {
         (false, _) => checked.inside = quietly(quote!(if false { #shadow })),

@@ -3,7 +3,7 @@
 //! `log::debug!("{n} of {}", key.len())` becomes
 //!
 //! ```text
-//! { __own::stand_ins::format(("n", &(key.len()),)); log::debug!("{n} of {}", key.len()) }
+//! { __own::stand_ins::show(("n", &(key.len()),)); log::debug!("{n} of {}", key.len()) }
 //! ```
 //!
 //! A bare string in the tuple names a variable that the format string may capture. The macro itself
@@ -19,65 +19,45 @@ use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, ExprLit, ExprMacro, Ident, Lit, Macro, Pat, Stmt, Token};
 
-/// The methods of the secret types that lend bytes to their last argument.
-pub(super) const LENDERS: [&str; 5] = [
-    "with_secret",
-    "with_secret_mut",
-    "retain_with_secret",
-    "init_with_mut",
-    "try_init_with_mut",
-];
-
 /// The macros of the prelude that make a constant and run nothing.
-const CONSTANT: [&str; 12] = [
-    "cfg",
-    "column",
-    "compile_error",
-    "concat",
-    "env",
-    "file",
-    "include_bytes",
-    "include_str",
-    "line",
-    "module_path",
-    "option_env",
-    "stringify",
-];
-
-const OTHERS_IN_PRELUDE: [&str; 23] = [
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "dbg",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "eprint",
-    "eprintln",
-    "format",
-    "format_args",
-    "include",
-    "matches",
-    "panic",
-    "print",
-    "println",
-    "thread_local",
-    "todo",
-    "unimplemented",
-    "unreachable",
-    "vec",
-    "write",
-    "writeln",
-];
+fn is_constant(name: &str) -> bool {
+    matches!(
+        name,
+        "cfg" | "column" | "compile_error" | "concat" | "env" | "file" | "line"
+    ) || matches!(
+        name,
+        "include_bytes" | "include_str" | "module_path" | "option_env" | "stringify"
+    )
+}
 
 pub(super) fn is_in_prelude(name: &str) -> bool {
-    CONSTANT.contains(&name) || OTHERS_IN_PRELUDE.contains(&name)
+    is_constant(name)
+        || matches!(
+            name.trim_start_matches("debug_"),
+            "assert" | "assert_eq" | "assert_ne"
+        )
+        || matches!(
+            name,
+            "print" | "println" | "eprint" | "eprintln" | "write" | "writeln" | "dbg"
+        )
+        || matches!(
+            name,
+            "panic" | "todo" | "unimplemented" | "unreachable" | "matches" | "vec"
+        )
+        || matches!(name, "format" | "format_args" | "include" | "thread_local")
 }
 
 /// Returns the tokens of each macro that the body defines, by name.
-pub(super) fn rewrite(block: &mut Block, errors: &mut Errors) -> Vec<(Ident, TokenStream)> {
+///
+/// Unless it `reads_all`, it leaves the macros in which nothing is bound or assigned.
+pub(super) fn rewrite(
+    block: &mut Block,
+    reads_all: bool,
+    errors: &mut Errors,
+) -> Vec<(Ident, TokenStream)> {
     let mut rewriter = Rewriter {
         errors,
+        reads_all,
         defined: Vec::new(),
     };
     rewriter.visit_block_mut(block);
@@ -106,28 +86,34 @@ pub(super) fn captured_names(text: &str) -> Vec<String> {
 
 struct Rewriter<'e> {
     errors: &'e mut Errors,
+    reads_all: bool,
     defined: Vec<(Ident, TokenStream)>,
 }
 
 impl Rewriter<'_> {
     /// `None` if the macro is not known, or its arguments are not understood.
-    fn meaning(&self, call: &Macro) -> Option<Expr> {
+    fn meaning(&self, call: &Macro, is_statement: bool) -> Option<Expr> {
         let name = last_name(&call.path);
         if name == "__original" {
             return Some(Expr::Verbatim(call.tokens.clone()));
         }
-        if self.defined.iter().any(|(defined, _)| defined == name) {
+        let may_bind = |token: &TokenTree| match token {
+            TokenTree::Ident(word) => word == "for",
+            _ => super::function::is_mark(Some(token), '='),
+        };
+        let is_dull = !self.reads_all && !crate::tokens::any(call.tokens.clone(), &may_bind);
+        if is_dull || self.defined.iter().any(|(defined, _)| defined == name) {
             return None;
         }
         let (span, name) = (name.span(), name.to_string());
         let is_std =
             is_in_prelude(&name) && (call.path.segments.len() == 1 || starts_in_std(&call.path));
-        if is_std && CONSTANT.contains(&&*name) {
+        if is_std && is_constant(&name) {
             return Some(Expr::Verbatim(call.to_token_stream()));
         }
         let parser = |input: ParseStream<'_>| match is_std {
             true => of_std(&name, span, input),
-            false => of_other_crate(&name, call, input),
+            false => of_other_crate(&name, call, is_statement, input),
         };
         syn::parse2(parser.parse2(call.tokens.clone()).ok()?).ok()
     }
@@ -141,17 +127,11 @@ impl VisitMut for Rewriter<'_> {
                 let is_value = index + 1 == count && call.semi_token.is_none();
                 let semicolon = (!is_value).then(Default::default);
                 // A macro that is not known may declare something, so it stays a statement.
-                match self.meaning(&call.mac) {
+                match self.meaning(&call.mac, !is_value) {
                     Some(meaning) => *stmt = Stmt::Expr(meaning, semicolon),
                     None if is_value => {
-                        let mac = call.mac.clone();
-                        *stmt = Stmt::Expr(
-                            Expr::Macro(ExprMacro {
-                                attrs: Vec::new(),
-                                mac,
-                            }),
-                            None,
-                        );
+                        let (attrs, mac) = (Vec::new(), call.mac.clone());
+                        *stmt = Stmt::Expr(Expr::Macro(ExprMacro { attrs, mac }), None);
                     }
                     None => {}
                 }
@@ -163,7 +143,7 @@ impl VisitMut for Rewriter<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         match expr {
             Expr::Macro(call) => {
-                if let Some(meaning) = self.meaning(&call.mac) {
+                if let Some(meaning) = self.meaning(&call.mac, false) {
                     *expr = meaning;
                     self.visit_expr_mut(expr);
                 }
@@ -177,22 +157,10 @@ impl VisitMut for Rewriter<'_> {
         }
     }
 
-    fn visit_local_mut(&mut self, local: &mut syn::Local) {
-        if let (Pat::Type(typed), Some(init)) = (&local.pat, &mut local.init) {
-            pass_over_function(&mut init.expr, &typed.ty);
-        }
-        visit_mut::visit_local_mut(self, local);
-    }
-
-    fn visit_expr_cast_mut(&mut self, cast: &mut syn::ExprCast) {
-        pass_over_function(&mut cast.expr, &cast.ty);
-        visit_mut::visit_expr_cast_mut(self, cast);
-    }
-
     /// `with_secret(Vec::from)` is judged as `with_secret(|bytes| Vec::from(bytes))`.
     fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
         if let (1, Some(function @ Expr::Path(_))) = (call.args.len(), call.args.first_mut()) {
-            if LENDERS.iter().any(|it| call.method == it) {
+            if super::names::is_lender(&call.method.to_string()) {
                 let span = crate::tokens::ends(&function).0;
                 *function = syn::parse_quote_spanned!(span=> |__bytes| #function(__bytes));
             }
@@ -212,15 +180,6 @@ impl VisitMut for Rewriter<'_> {
     }
 
     fn visit_type_mut(&mut self, _: &mut syn::Type) {}
-}
-
-/// A closure that is made a `fn` may capture nothing, so it counts as a function with no summary.
-fn pass_over_function(expr: &mut Expr, ty: &syn::Type) {
-    if matches!(super::flow::ungrouped(expr), Expr::Closure(_))
-        && super::signature::has_word(ty, "fn")
-    {
-        *expr = Expr::Verbatim(expr.to_token_stream());
-    }
 }
 
 fn of_std(name: &str, span: Span, input: ParseStream<'_>) -> syn::Result<TokenStream> {
@@ -245,17 +204,17 @@ fn of_std(name: &str, span: Span, input: ParseStream<'_>) -> syn::Result<TokenSt
         }
         "dbg" => {
             let value = leading(input)?;
-            quote_spanned!(span=> match (#value) { __value => { #stand_ins::format((&__value,)); __value } })
+            quote_spanned!(span=> match (#value) { __value => { #stand_ins::show((&__value,)); __value } })
         }
         "assert" => {
             let (test, values) = (leading(input)?, values(input)?);
-            quote!(match (#test) { true => {} _ => { #stand_ins::format(#values); loop {} } })
+            quote!(match (#test) { true => {} _ => { #stand_ins::show(#values); loop {} } })
         }
         "assert_eq" | "assert_ne" => {
             let (left, right, values) = (leading(input)?, leading(input)?, values(input)?);
             quote_spanned!(span=> match (&(#left), &(#right)) {
                 (__left, __right) => if *__left == *__right {
-                    #stand_ins::format((__left, __right, #values));
+                    #stand_ins::show((__left, __right, #values));
                     loop {}
                 }
             })
@@ -271,20 +230,27 @@ fn of_std(name: &str, span: Span, input: ParseStream<'_>) -> syn::Result<TokenSt
                 "format" => quote!(#stand_ins::format(#values)),
                 "format_args" => quote!(#stand_ins::arguments(#values)),
                 "print" | "println" | "eprint" | "eprintln" => {
-                    quote!({ #stand_ins::format(#values); })
+                    quote!({ #stand_ins::show(#values); })
                 }
-                _ => quote!({ #stand_ins::format(#values); loop {} }),
+                _ => quote!({ #stand_ins::show(#values); loop {} }),
             }
         }
     })
 }
 
 /// The macros of log, tracing, anyhow, tokio and futures, and our own.
-fn of_other_crate(name: &str, call: &Macro, input: ParseStream<'_>) -> syn::Result<TokenStream> {
+fn of_other_crate(
+    name: &str,
+    call: &Macro,
+    is_statement: bool,
+    input: ParseStream<'_>,
+) -> syn::Result<TokenStream> {
     let span = last_name(&call.path).span();
+    // As a statement it may expand to statements, or to nothing.
+    let semicolon = is_statement.then(|| quote!(;));
     let (stand_ins, original) = (
         quote_spanned!(span=> __own::stand_ins),
-        quote!(__original!(#call)),
+        quote!(__original!(#call #semicolon)),
     );
     // An error that is not made from a format string keeps the value that it is made from.
     let error = |input: ParseStream<'_>| -> syn::Result<TokenStream> {
@@ -292,15 +258,16 @@ fn of_other_crate(name: &str, call: &Macro, input: ParseStream<'_>) -> syn::Resu
         let kept = is_value.then(|| leading(input)).transpose()?.into_iter();
         let values = values(input)?;
         Ok(
-            quote!(#(#stand_ins::format(&(#kept)); #stand_ins::keep(#kept);)* #stand_ins::format(#values);),
+            quote!(#(#stand_ins::show(&(#kept)); #stand_ins::keep(#kept);)* #stand_ins::show(#values);),
         )
     };
     let leave = quote_spanned!(span=> return #stand_ins::nothing());
-    Ok(match name.strip_suffix("_span").unwrap_or(name) {
+    Ok(match name {
         "error" | "warn" | "info" | "debug" | "trace" | "log" | "log_enabled" | "event"
-        | "span" | "enabled" => {
+        | "enabled" | "span" | "error_span" | "warn_span" | "info_span" | "debug_span"
+        | "trace_span" => {
             let values = values(input)?;
-            quote!({ if #stand_ins::maybe() { #stand_ins::format(#values); } #original })
+            quote!({ if #stand_ins::maybe() { #stand_ins::show(#values); } #original })
         }
         "anyhow" | "format_err" => {
             let error = error(input)?;
@@ -316,7 +283,7 @@ fn of_other_crate(name: &str, call: &Macro, input: ParseStream<'_>) -> syn::Resu
         }
         "format_secret" => {
             let values = values(input)?;
-            quote!(#stand_ins::format_secret(#values, #original))
+            quote!(#stand_ins::format_secret(#values, __original!(#call)))
         }
         "join" | "try_join" => {
             skip_bias(input)?;
@@ -424,6 +391,8 @@ fn values(input: ParseStream<'_>) -> syn::Result<TokenStream> {
                     let names = captured_names(&text.value());
                     quote!(#(#names,)*)
                 }
+                // A constant holds no bytes, and may exist only where logging is compiled.
+                Expr::Path(it) if it.path.segments.len() > 1 => TokenStream::new(),
                 value => quote!(&(#value),),
             });
         }

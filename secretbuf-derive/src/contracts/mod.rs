@@ -23,12 +23,14 @@ mod flow;
 mod function;
 mod item;
 mod macros;
+mod names;
 mod options;
 mod paths;
 mod publish;
 mod questions;
 mod shadow;
 mod signature;
+mod syntax;
 
 pub(crate) use assertion::assert_ownership;
 pub(crate) use declare::declare;

@@ -35,7 +35,7 @@ pub(super) fn bound_names(function: &Function) -> BTreeSet<Ident> {
     let mut names = Names(parameters.filter_map(|it| it.name).collect());
     names.visit_signature(&function.sig);
     if let Some(Ok(mut body)) = function.parse_body() {
-        macros::rewrite(&mut body, &mut Errors::default());
+        macros::rewrite(&mut body, true, &mut Errors::default());
         names.visit_block(&body);
     }
     names.0

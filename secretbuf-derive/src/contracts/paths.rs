@@ -1,19 +1,13 @@
 //! What a path names, going by Rust's naming rules.
 
-use super::macros;
-use proc_macro2::Ident;
+use super::{macros, names};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
 use syn::{ExprPath, Path};
 
-const PRIMITIVES: [&str; 17] = [
-    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "f32",
-    "f64", "bool", "char", "str",
-];
-
-/// The types of the prelude.
-const PRELUDE: [&str; 5] = ["Box", "Option", "Result", "String", "Vec"];
-
-/// The functions of the prelude's traits that take no `self`, so that any type's path may end in one.
-const CONVERSIONS: [&str; 4] = ["default", "from", "from_iter", "try_from"];
+/// Functions may have these names, which alone would also name a built-in attribute.
+const ATTRIBUTES: &str = "allow bench cold deny deprecated derive doc expect feature forbid ignore \
+    inline link path test warn";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum PathKind {
@@ -37,7 +31,9 @@ pub(super) fn path_kind(path: &ExprPath) -> PathKind {
         _ if is_capitalized(name) => PathKind::Constructor,
         (_, Some(_)) => PathKind::Associated,
         (Some(owner), _) if is_capitalized(owner) => PathKind::Associated,
-        (Some(owner), _) if is_primitive(owner) || CONVERSIONS.contains(&&*text) => PathKind::Other,
+        (Some(owner), _) if is_named_like_number(owner) || names::is_of_any_type(&text) => {
+            PathKind::Other
+        }
         _ if macros::is_in_prelude(&text) => PathKind::Other,
         _ => PathKind::Free,
     }
@@ -62,14 +58,67 @@ pub(super) fn is_capitalized(name: &Ident) -> bool {
 }
 
 pub(super) fn is_primitive(name: &Ident) -> bool {
-    PRIMITIVES.contains(&&*name.to_string())
+    let name = name.to_string();
+    matches!(
+        &*name,
+        "u8" | "u16" | "u32" | "u64" | "u128" | "usize" | "bool" | "char" | "str"
+    ) || matches!(
+        &*name,
+        "i8" | "i16" | "i32" | "i64" | "i128" | "isize" | "f32" | "f64"
+    )
+}
+
+/// A primitive, or a name such as `u24`. An import through it would fail if it is a type.
+fn is_named_like_number(name: &Ident) -> bool {
+    is_primitive(name)
+        || matches!(
+            name.to_string().as_bytes(),
+            [b'u' | b'i' | b'f', b'0'..=b'9', ..]
+        )
 }
 
 pub(super) fn is_prelude_type(name: &Ident) -> bool {
-    PRELUDE.contains(&&*name.to_string())
+    matches!(
+        &*name.to_string(),
+        "Box" | "Option" | "Result" | "String" | "Vec"
+    )
 }
 
 pub(super) fn starts_in_std(path: &Path) -> bool {
     let first = path.segments[0].ident.to_string();
     matches!(&*first, "std" | "core" | "alloc")
+}
+
+/// Whether it names a function of std, by its crate or by its type.
+pub(super) fn is_in_std(path: &Path) -> bool {
+    starts_in_std(path)
+        || owner_name(path).is_some_and(|it| is_primitive(it) || is_prelude_type(it))
+}
+
+/// Whether a `use` can name it, because no type stands in it.
+pub(super) fn can_import(path: &Path) -> bool {
+    last_name(path) != "Self"
+        && owner_name(path).is_none_or(|it| !is_capitalized(it) && !is_named_like_number(it))
+}
+
+/// Imports all that `path` names, as `alias`.
+pub(super) fn import(path: &Path, alias: &TokenStream) -> TokenStream {
+    let (root, names) = (
+        &path.leading_colon,
+        path.segments.iter().map(|it| &it.ident),
+    );
+    let is_attribute =
+        path.segments.len() == 1 && ATTRIBUTES.split(' ').any(|it| last_name(path) == it);
+    let module = is_attribute.then(|| quote!(self::));
+    quote!(use #root #module #(#names)::* as #alias;)
+}
+
+/// Whether it is a function of `Box`, `Rc` or `Arc`, in which a closure may become a `dyn Fn`.
+pub(super) fn makes_pointer(function: &syn::Expr) -> bool {
+    let owner = if let syn::Expr::Path(it) = function {
+        owner_name(&it.path)
+    } else {
+        None
+    };
+    owner.is_some_and(|it| it == "Box" || it == "Rc" || it == "Arc")
 }

@@ -3,32 +3,21 @@
 use super::answers::lex;
 use super::attribute::{Attribute, Word};
 use super::function::Function;
-use super::macros;
 use super::signature::{self, Parameter, Passing};
+use super::{macros, names};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use syn::{FnArg, ReturnType, Safety, Signature, Type, Visibility};
 
-/// A summary has roles for this many parameters.
-pub(super) const MAX_ROLES: usize = 12;
-
-/// The methods of the secret types that put the bytes of one secret in another.
-const COPIERS: [&str; 9] = [
-    "append",
-    "drain",
-    "duplicate_secret",
-    "split_off",
-    "to_base32",
-    "to_base64",
-    "to_base64url",
-    "to_hex",
-    "try_drain",
-];
-
 /// The hidden method whose return type is the summary of `method`.
 pub(super) fn companion_name(method: &str) -> String {
     format!("__ownership_{}", method.trim_start_matches("r#"))
+}
+
+/// The hidden method that only those methods have which may copy a secret.
+pub(super) fn copy_mark_name(method: &str) -> String {
+    format!("__copies_{}", method.trim_start_matches("r#"))
 }
 
 pub(super) fn outline_name(method: &Ident) -> Ident {
@@ -57,33 +46,31 @@ pub(super) struct Facts {
 impl Facts {
     pub fn text(&self) -> String {
         let answer = |holds| if holds { "@::Yes" } else { "@::No" };
-        let promises = self.promises.iter().fold("()".to_owned(), |rest, hash| {
-            format!("(@::summary::Promise<{hash}>, {rest})")
+        let promises = self.promises.iter().fold("()".to_owned(), |rest, it| {
+            format!("(@::Promise<{it}>, {rest})")
         });
         let roles = self
             .roles
             .iter()
-            .take(MAX_ROLES)
-            .map(|parts| format!(", @::role::Role<@::role::{}>", parts.join(", @::role::")));
+            .rfold("@::Unknowns".to_owned(), |rest, parts| {
+                format!("@::Roles<@::Role<@::{}>, {rest}>", parts.join(", @::"))
+            });
+        let (fresh, no_declassify) = (answer(self.is_fresh), answer(self.no_declassify));
         format!(
-            "@::summary::Summary<@::summary::Call<@::summary::{}, {}, {}, {promises}>{}>",
-            self.author,
-            answer(self.is_fresh),
-            answer(self.no_declassify),
-            roles.collect::<String>()
+            "@::Summary<@::{}, {fresh}, {no_declassify}, {roles}, {promises}>",
+            self.author
         )
     }
 
     /// The `Published` type of a function with these facts.
     pub fn published(&self, sig: &Signature, is_deferred: bool, is_free: bool) -> String {
-        let (timing, facts) = (
-            if is_deferred { "Deferred" } else { "Immediate" },
-            self.text(),
-        );
-        match is_free || sig.receiver().is_some() {
-            true => format!("@::summary::{timing}<{facts}>"),
-            false => format!("@::summary::{timing}<{facts}, {facts}>"),
-        }
+        let timing = if is_deferred { "Deferred" } else { "Immediate" };
+        let kind = if is_free || sig.receiver().is_some() {
+            ""
+        } else {
+            "Associated"
+        };
+        format!("@::{timing}{kind}<{}>", self.text())
     }
 }
 
@@ -145,21 +132,12 @@ pub(super) fn same_named_macro(function: &Function, summary: &str, outline: &str
     quote!(#definition #vis use #unique as #name;)
 }
 
-/// Whether `name` is a whole word of `text`.
-fn calls(text: &str, name: &str) -> bool {
-    let is_in_name = |it: char| it.is_alphanumeric() || it == '_';
-    let is_whole = |(at, _): (usize, _)| {
-        !text[..at].ends_with(is_in_name) && !text[at + name.len()..].starts_with(is_in_name)
-    };
-    text.contains(name) && text.match_indices(name).any(is_whole)
-}
-
 pub(super) struct Summary<'a> {
     attribute: &'a Attribute,
     function: &'a Function,
     sig: &'a Signature,
     parameters: Vec<Parameter<'a>>,
-    /// The body names a method that copies a secret.
+    /// The body names a method that copies a secret, or is not known.
     may_copy: bool,
     /// What a returned closure captures.
     captured: Vec<String>,
@@ -173,9 +151,11 @@ impl<'a> Summary<'a> {
         captured: Vec<String>,
     ) -> Self {
         let sig = &function.sig;
-        // An impl must publish exactly what its trait does.
-        let may_copy =
-            !attribute.has(Word::OfTraitImpl) && COPIERS.iter().any(|name| calls(body, name));
+        // The impls of a trait's method may do anything.
+        let may_copy = function.body.is_none()
+            || names::COPIERS
+                .iter()
+                .any(|it| signature::has_words(body, it));
         Self {
             attribute,
             function,
@@ -188,86 +168,96 @@ impl<'a> Summary<'a> {
 
     /// Without a body the companion has none either, so each impl of the trait must declare the same.
     pub fn of_method(&self) -> TokenStream {
-        let Function { vis, body, .. } = self.function;
-        let (own, name) = (self.attribute.support_path(), &self.sig.ident);
+        let (Function { vis, body, .. }, sig) = (self.function, self.sig);
+        let (own, name) = (self.attribute.support_path(), sig.ident.to_string());
         let companion = Ident::new(
-            &companion_name(&name.to_string()),
-            Span::call_site().located_at(name.span()),
+            &companion_name(&name),
+            Span::call_site().located_at(sig.ident.span()),
         );
-        let summary = with_path(
-            &self
-                .facts()
-                .published(self.sig, self.sig.asyncness.is_some(), false),
-            &own,
-        );
-        let (inline, body) = match body {
-            Some(_) => (quote!(#[inline]), quote!({ loop {} })),
-            None => (quote!(), quote!(;)),
+        let summary = self
+            .facts(false)
+            .published(sig, sig.asyncness.is_some(), false);
+        // `inline` keeps them out of the binary. A trait's methods are as public as the trait.
+        let is_private = self.attribute.has(Word::OfTraitImpl)
+            || self.attribute.has(Word::OfImpl) && !matches!(vis, Visibility::Public(_));
+        let (hidden, inline) = (if is_private { "" } else { "#[doc(hidden)]" }, "#[inline]");
+        let start = format!("{hidden} {inline}");
+        let (first, end) = if body.is_some() {
+            (&*start, "{ @::never() }")
+        } else {
+            (hidden, ";")
         };
-        let mut types = quote!(());
-        if !self.is_generic()
-            && self.sig.generics.params.is_empty()
-            && !signature::has_word(&self.sig.output, "impl")
-        {
-            types = match &self.sig.output {
-                ReturnType::Default => quote!(((), ())),
-                ReturnType::Type(_, ty) => quote!((#ty, ())),
-            };
-            for parameter in self.parameters.iter().rev() {
-                types = match (parameter.input, parameter.target) {
-                    (FnArg::Typed(syn::PatType { ty, .. }), _) => quote!((#ty, #types)),
-                    (_, target) => {
-                        let target = target.map_or_else(|| quote!(Self), ToTokens::to_token_stream);
-                        let reference = (parameter.passing != Passing::Value).then(|| quote!(&));
-                        quote!((#reference #target, #types))
-                    }
-                };
-            }
+        let mut parts = vec![
+            lex(first),
+            quote!(#vis fn #companion),
+            with_path(&format!("(&self) -> {summary} {end}"), &own),
+        ];
+        // A trait's own mark stands for all its impls.
+        if self.may_copy && !self.attribute.has(Word::OfTraitImpl) {
+            let mark = format!("fn {}(&self) -> @::Yes {{ @::Yes }}", copy_mark_name(&name));
+            parts.extend([lex(&start), vis.to_token_stream(), with_path(&mark, &own)]);
         }
-        let (outline, text) = (outline_name(name), self.outline());
-        quote! {
-            #[doc(hidden)] #inline #[allow(clippy::empty_loop)]
-            #vis fn #companion(&self) -> #summary #body
-
-            #[doc(hidden)] #[inline] #[allow(warnings, clippy::type_complexity, clippy::trivially_copy_pass_by_ref)]
-            #vis fn #outline(_: &()) -> #own::Outline<#types> where for<'__any> Self: ::core::marker::Sized {
-                #own::Outline(#text, #own::Ty::NEW)
-            }
-        }
+        // The bound lets a trait be used as `dyn`.
+        let bound = if self.attribute.has(Word::OfImpl) {
+            ""
+        } else {
+            "where for<'__any> Self: ::core::marker::Sized"
+        };
+        let (outline, types) = (outline_name(&sig.ident), self.types());
+        parts.extend([
+            lex(&start),
+            quote!(#vis fn #outline(_: &()) -> #own::Outline<#types>),
+        ]);
+        parts.extend([lex(bound), {
+            let text = self.outline();
+            quote!({ #own::outline(#text) })
+        }]);
+        parts.into_iter().collect()
     }
 
-    /// The types in its outline come from a call that is never made.
+    /// The list of types in a method's outline.
+    fn types(&self) -> TokenStream {
+        if self.is_generic()
+            || !self.sig.generics.params.is_empty()
+            || signature::has_word(&self.sig.output, "impl")
+        {
+            return quote!(());
+        }
+        let result = match &self.sig.output {
+            ReturnType::Default => quote!(((), ())),
+            ReturnType::Type(_, ty) => quote!((#ty, ())),
+        };
+        self.parameters.iter().rfold(result, |rest, parameter| {
+            match (parameter.input, parameter.target) {
+                (FnArg::Typed(syn::PatType { ty, .. }), _) => quote!((#ty, #rest)),
+                (_, target) => {
+                    let target = target.map_or_else(|| quote!(Self), ToTokens::to_token_stream);
+                    let reference = (parameter.passing != Passing::Value).then(|| quote!(&));
+                    quote!((#reference #target, #rest))
+                }
+            }
+        })
+    }
+
     pub fn of_free_function(&self) -> TokenStream {
         if macros::is_in_prelude(&self.sig.ident.to_string()) {
             return TokenStream::new();
         }
-        let mut outline = format!("$own::Outline({:?}, $own::Ty::<()>::NEW)", self.outline());
-        if !self.is_generic() && !matches!(self.sig.safety, Safety::Unsafe(_)) {
-            let numbers = 0..self.parameters.len();
-            let arguments: String = numbers
-                .clone()
-                .map(|it| format!("$own::value(t{it}),"))
-                .collect();
-            let slots: String = numbers
-                .clone()
-                .map(|it| format!("let t{it} = $own::Ty::NEW;"))
-                .collect();
-            let listed: String = numbers.rev().map(|it| format!(".with(t{it})")).collect();
-            let wait = if self.sig.asyncness.is_some() {
-                ".await"
-            } else {
-                ""
-            };
-            outline = format!(
-                "{{ let result = $own::Ty::NEW; {slots}
-                let _ = async || {{ let _ = $own::tie(result, $function({arguments}){wait}); }};
-                {outline}.with(result){listed} }}"
-            );
-        }
-        let summary = self
-            .facts()
-            .published(self.sig, self.sig.asyncness.is_some(), true);
-        same_named_macro(self.function, &summary, &outline)
+        let (text, is_async) = (self.outline(), self.sig.asyncness.is_some());
+        let outline = if self.is_generic() || matches!(self.sig.safety, Safety::Unsafe(_)) {
+            format!("$own::outline::<()>({text:?})")
+        } else {
+            let names = (0..self.parameters.len()).map(|it| format!("t{it} "));
+            let (listed, reversed): (String, String) =
+                (names.clone().collect(), names.rev().collect());
+            let wait = if is_async { ".await" } else { "" };
+            format!("$own::outline_of_call!({text:?}, $function, [{listed}], [{reversed}] {wait})")
+        };
+        same_named_macro(
+            self.function,
+            &self.facts(true).published(self.sig, is_async, true),
+            &outline,
+        )
     }
 
     /// Whether its types cannot be named from outside.
@@ -279,7 +269,7 @@ impl<'a> Summary<'a> {
             || matches!(&self.sig.output, ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)))
     }
 
-    fn facts(&self) -> Facts {
+    fn facts(&self, is_free: bool) -> Facts {
         let says = |word, parameter: &Parameter<'_>| {
             parameter
                 .name
@@ -307,10 +297,11 @@ impl<'a> Summary<'a> {
             };
             let lends =
                 !is_fresh && (is_value && !is_retired || signature::may_lend(self.sig, parameter));
-            let bytes = if self.may_copy && !is_retired {
-                "Copied"
-            } else {
-                "Uncopied"
+            let bytes = match (is_free, self.may_copy) {
+                _ if is_retired => "Uncopied",
+                (false, _) => "MaybeCopied",
+                (true, true) => "Copied",
+                (true, false) => "Uncopied",
             };
             [
                 passing_name(parameter.passing),
@@ -325,7 +316,7 @@ impl<'a> Summary<'a> {
                 .parameters
                 .iter()
                 .position(|it| it.is_named(&value.root))?;
-            let path: Vec<_> = value.members.iter().map(super::flow::key_of).collect();
+            let path: Vec<_> = value.members.iter().map(super::syntax::key_of).collect();
             Some(promise_hash(clause.word, parameter, &path))
         });
         let mut promises: Vec<u64> = on_fields.collect();

@@ -1,9 +1,8 @@
 //! What the flow analysis cannot see, and leaves for the compiler to answer.
 
-use super::condition::Condition;
-use proc_macro2::TokenStream;
+use super::condition::{ALWAYS, Condition, NEVER};
+use proc_macro2::{Ident, TokenStream};
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 /// A node of the function's syntax tree, by its address.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -15,8 +14,8 @@ impl Node {
     }
 }
 
-/// A type or a callee that questions are asked about.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+/// A type or a callee that questions are asked about. The default is plain.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Site(pub usize);
 
 /// A question whose answer is yes or no.
@@ -25,6 +24,9 @@ pub(super) enum Question {
     Type(Site, TypeFact),
     /// Whether the first type is a secret and the second is bytes.
     Coerces(Site, Site),
+    AreSame(Site, Site),
+    /// Whether a function with so many arguments is a safe one, written in Rust.
+    IsSafe(Site, usize),
     Call(Site, CallFact),
     /// About the parameter with this number.
     Role(Site, usize, Effect),
@@ -49,21 +51,22 @@ macro_rules! facts {
 }
 
 facts! {
-    /// Described at `Shape`, `Peeled`, `Glance` and `Handling` in `ownership-lints`.
+    /// Described under the same names in `shape.rs` and `bytes.rs` of `ownership-lints`.
     TypeFact {
         Owns = "owns", Reaches = "reaches", IsView = "is_view", IsSecret = "is_secret",
         IsCollection = "is_collection", LeadsToSecret = "leads_to_secret",
-        BorrowsSecret = "borrows_secret", IsCarrier = "is_carrier", IsExclusive = "is_exclusive",
-        IsAlwaysLive = "is_always_live", IsShared = "is_shared", HasDrop = "has_drop",
-        CopiesBytes = "copies_bytes", HoldsBytes = "holds_bytes",
+        BorrowsSecret = "borrows_secret", IsCarrier = "is_carrier", IsExclusive = "is_exclusive.settled()",
+        IsAlwaysLive = "is_always_live.settled()", IsShared = "is_shared", HasDrop = "has_drop()",
+        CopiesBytes = "copies_bytes", HoldsBytes = "holds_bytes", CanCoerce = "can_coerce()",
     }
 }
 
 facts! {
-    /// Described at `Call` in `ownership-lints`. `IsSafe` asks for a safe Rust function.
+    /// Described at `Summary` in `ownership-lints`, but for `NamesCopy`: whether a method's body
+    /// names a way to copy a secret.
     CallFact {
         IsKnown = "is_known", IsKit = "is_kit", IsFresh = "is_fresh",
-        NoDeclassify = "no_declassify", IsSafe = "is_safe",
+        NoDeclassify = "no_declassify", NamesCopy = "",
     }
 }
 
@@ -77,19 +80,18 @@ facts! {
         Wipes = "fate.wipes", Changes = "fate.changes", Invents = "fate.invents",
         Passes = "fate.passes", IsCalled = "fate.is_called", IsCalledOnce = "fate.is_called_once",
         Lends = "loan.lends", LendsMut = "loan.lends_mut",
-        Copies = "bytes.copies", Exposes = "bytes.exposes",
+        Copies = "bytes.copies", CopiesIfNamed = "bytes.copies_if_named",
+        Exposes = "bytes.exposes", Sends = "bytes.sends",
     }
 }
+
+use TypeFact::*;
 
 impl Site {
     /// A type that is known to hold no secret.
     pub const PLAIN: Self = Self(0);
-    /// Stands for any view of plain data that lies outside the function.
-    pub const OUTER_VIEW: Self = Self(1);
-    /// Stands for any view of a secret that lies outside the function.
-    pub const OUTER_SECRET: Self = Self(2);
-    /// A type that cannot be asked about. It holds whatever has flowed into it.
-    pub const CARRIER: Self = Self(3);
+    /// A type that is not asked about. It holds whatever has flowed into it.
+    pub const CARRIER: Self = Self(1);
 
     /// Whether the compiler is asked about it. The constants above have their answers built in.
     pub const fn is_asked(self) -> bool {
@@ -97,41 +99,32 @@ impl Site {
     }
 
     pub fn is(self, fact: TypeFact) -> Condition {
-        use TypeFact::{CopiesBytes, HoldsBytes, IsCarrier, IsExclusive, IsView, Owns, Reaches};
-
         match (self, fact) {
+            _ if self.is_asked() => Condition::ask(Question::Type(self, fact)),
             (Self::PLAIN, IsExclusive | CopiesBytes | HoldsBytes)
-            | (Self::OUTER_VIEW, IsExclusive | IsView)
-            | (Self::OUTER_SECRET, IsExclusive | IsView | Reaches)
-            | (Self::CARRIER, Owns | Reaches | IsCarrier | HoldsBytes) => Condition::ALWAYS,
-            _ if !self.is_asked() => Condition::NEVER,
-            _ => Condition::ask(Question::Type(self, fact)),
+            | (Self::CARRIER, Owns | Reaches | IsCarrier | HoldsBytes) => ALWAYS,
+            _ => NEVER,
         }
     }
 
     /// A `&` is enough to move a secret out of it, or to make a second handle to one.
     pub fn is_loose(self) -> Condition {
-        !self.is(TypeFact::IsExclusive)
-    }
-
-    /// It is known to borrow a secret.
-    pub fn sees_secret(self) -> Condition {
-        self.is(TypeFact::IsView) & self.is(TypeFact::Reaches)
+        !self.is(IsExclusive)
     }
 
     /// It is known to lead to a secret that something else may lead to as well.
     pub fn is_aliased(self) -> Condition {
-        self.sees_secret() | self.is(TypeFact::IsSecret) & self.is_loose()
+        self.is(IsView) & self.is(Reaches) | self.is(IsSecret) & self.is_loose()
     }
 
     /// It may hold a reference. Only a secret that owns all its parts is known not to.
     pub fn may_borrow(self) -> Condition {
-        self.is(TypeFact::IsView) | !self.is(TypeFact::IsSecret) | self.is_loose()
+        self.is(IsView) | !self.is(IsSecret) | self.is_loose()
     }
 
     /// Its drop runs code that may do anything with its fields.
     pub fn has_own_drop(self) -> Condition {
-        self.is(TypeFact::HasDrop) & (!self.is(TypeFact::IsSecret) | self.is_loose())
+        self.is(HasDrop) & (!self.is(IsSecret) | self.is_loose())
     }
 }
 
@@ -141,22 +134,20 @@ pub(super) enum Subject {
     Node,
     /// The type that these tokens give a `Ty` of, at the start of the function.
     Written(TokenStream),
-    /// The type that `?` returns early with, from an operand of this type.
-    Residual(Site),
-    /// The type in this type's `Ok` or `Some`.
-    Success(Site),
-    /// A callee, which of its summaries applies, and how many arguments it is given.
-    Callee(Lookup, Timing, usize),
+    /// The type of the parameter of this name.
+    Parameter(Ident),
+    /// The `residual` or the `success` of another type.
+    Part(Site, &'static str),
+    Callee(Lookup, Timing),
 }
 
 /// How a callee's summary is found.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Lookup {
     /// By name, on the receiver's type.
     Method(Site, String),
     /// By name, on this very type.
     OfType(Site, String),
-    /// By name, on the type that the result holds.
-    Constructor(Site, String),
     /// Through the macro of the function's name, which the shadow calls.
     Free,
     /// It cannot be found.
@@ -164,11 +155,12 @@ pub(super) enum Lookup {
 }
 
 /// Which field of `Published` applies.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Timing {
     Now,
     WithClosure,
     Awaited,
+    Constructed,
 }
 
 /// What a site says of its node.
@@ -177,64 +169,96 @@ pub(super) enum Aspect {
     Type,
     /// Its type after any coercion.
     Coerced,
-    Residual,
-    Success,
-    Callee,
+    /// The type of the function that it calls.
+    Function,
+    /// The struct or the enum that its callee's name stands for.
+    Constructor,
+    /// The summary of the free function that it calls.
+    Summary,
+}
+
+/// What makes two sites one.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Identity {
+    Node(Node, Aspect),
+    Text(String),
+    Part(Site, String),
+    Callee(Lookup, Timing),
 }
 
 /// Every site of one function.
 pub(super) struct Sites {
     subjects: Vec<Subject>,
-    by_node: BTreeMap<(Node, Aspect), Site>,
-    by_text: BTreeMap<String, Site>,
-    by_field: BTreeMap<(Site, Rc<str>), Site>,
+    known: BTreeMap<Identity, Site>,
 }
 
 impl Sites {
     pub fn new() -> Self {
-        let subjects = (0..=Site::CARRIER.0).map(|_| Subject::Node).collect();
+        let subjects = vec![Subject::Node, Subject::Node];
         Self {
             subjects,
-            by_node: BTreeMap::new(),
-            by_text: BTreeMap::new(),
-            by_field: BTreeMap::new(),
+            known: BTreeMap::new(),
         }
     }
 
-    /// The type that `tokens` give a `Ty` of. The same tokens get the same site.
+    fn site(&mut self, identity: Identity, subject: Subject) -> Site {
+        *self.known.entry(identity).or_insert_with(|| {
+            self.subjects.push(subject);
+            Site(self.subjects.len() - 1)
+        })
+    }
+
+    /// The type that `tokens` give a `Ty` of.
     pub fn written(&mut self, tokens: TokenStream) -> Site {
-        *self.by_text.entry(tokens.to_string()).or_insert_with(|| {
-            self.subjects.push(Subject::Written(tokens));
-            Site(self.subjects.len() - 1)
-        })
+        self.site(Identity::Text(tokens.to_string()), Subject::Written(tokens))
     }
 
-    /// The same site each time that the analysis comes by `node`.
-    pub fn at(&mut self, node: Node, aspect: Aspect, subject: impl FnOnce() -> Subject) -> Site {
-        *self.by_node.entry((node, aspect)).or_insert_with(|| {
-            self.subjects.push(subject());
-            Site(self.subjects.len() - 1)
-        })
+    /// The type of a parameter.
+    pub fn variable(&mut self, name: &Ident) -> Site {
+        self.site(
+            Identity::Text(name.to_string()),
+            Subject::Parameter(name.clone()),
+        )
     }
 
-    pub fn type_of<T>(&mut self, node: &T) -> Site {
-        self.at(Node::of(node), Aspect::Type, || Subject::Node)
+    /// A type that belongs to no node.
+    pub fn unnamed(&mut self) -> Site {
+        self.subjects.push(Subject::Node);
+        Site(self.subjects.len() - 1)
+    }
+
+    pub fn at<T>(&mut self, node: &T, aspect: Aspect) -> Site {
+        self.site(Identity::Node(Node::of(node), aspect), Subject::Node)
     }
 
     /// The type of `node`, which is a field of `base`. Each such field is asked about once.
-    pub fn field<T>(&mut self, node: &T, base: Site, key: &Rc<str>) -> Site {
-        let known = self
-            .by_field
-            .get(&(base, key.clone()))
-            .filter(|_| base.is_asked())
-            .copied();
-        let site = known.unwrap_or_else(|| self.type_of(node));
-        self.by_field.insert((base, key.clone()), site);
-        site
+    pub fn field<T>(&mut self, node: &T, base: Site, key: &str) -> Site {
+        let own = self.at(node, Aspect::Type);
+        let shared = Identity::Part(base, format!(".{key}"));
+        if base.is_asked() {
+            *self.known.entry(shared).or_insert(own)
+        } else {
+            own
+        }
+    }
+
+    pub fn part(&mut self, whole: Site, part: &'static str) -> Site {
+        self.site(
+            Identity::Part(whole, part.into()),
+            Subject::Part(whole, part),
+        )
+    }
+
+    pub fn callee<T>(&mut self, call: &T, lookup: Lookup, timing: Timing) -> Site {
+        let identity = match lookup {
+            Lookup::Free => Identity::Node(Node::of(call), Aspect::Summary),
+            _ => Identity::Callee(lookup.clone(), timing),
+        };
+        self.site(identity, Subject::Callee(lookup, timing))
     }
 
     pub fn find(&self, node: Node, aspect: Aspect) -> Option<Site> {
-        self.by_node.get(&(node, aspect)).copied()
+        self.known.get(&Identity::Node(node, aspect)).copied()
     }
 
     pub fn subject(&self, site: Site) -> &Subject {

@@ -111,6 +111,15 @@ pub(super) fn has_word(tokens: impl ToTokens, word: &str) -> bool {
     tokens::any(tokens.into_token_stream(), &is_word)
 }
 
+/// Whether `words` stand in `text`, and not as part of a longer name.
+pub(super) fn has_words(text: &str, words: &str) -> bool {
+    let is_in_name = |it: char| it.is_alphanumeric() || it == '_';
+    let is_whole = |(at, _): (usize, _)| {
+        !text[..at].ends_with(is_in_name) && !text[at + words.len()..].starts_with(is_in_name)
+    };
+    text.contains(words) && text.match_indices(words).any(is_whole)
+}
+
 /// Whether `ty` is an `impl Trait`, or one of the function's own type parameters.
 pub(super) fn is_generic(ty: &Type, sig: &Signature) -> bool {
     match ungrouped(ty) {

@@ -372,7 +372,7 @@ impl Generator {
     fn statement(&mut self, depth: u32) -> Option<String> {
         let (name, can_leave) = (self.name(), !self.in_closure);
         let inner = depth.checked_sub(1);
-        Some(match self.random.u8(..30) {
+        Some(match self.random.u8(..36) {
             0..=3 => {
                 let code = format!("let mut {name} = {};", self.secret(depth));
                 self.live.push(Variable {
@@ -478,7 +478,57 @@ impl Generator {
                 this.borrowing(|_, from| Some(format!("{to}.append(&mut {from}.duplicate_secret());")))
             })?,
             29 if can_leave => format!("log::trace!(\"{{}}\", {}.len());", self.secret(depth)),
+            30..=32 => self.borrowing(|this, a| {
+                this.borrowing(|this, b| {
+                    let (reference, value) = (this.reference(a, b)?, this.secret(inner?));
+                    let writes = ["mem::replace(#, @).retire();", "mem::swap(#, &mut {@});", "rekey(#); drop(@);"];
+                    let write = this.random.choice(writes)?.replace('#', &name).replace('@', &value);
+                    Some(format!("{{ let {name} = {reference}; {write} }}"))
+                })
+            })?,
+            33 if can_leave => {
+                let value = self.secret(depth);
+                let writes = [
+                    "if let Some(old) = out.as_mut() { mem::swap(old, &mut @) }",
+                    "for old in out.iter_mut() { mem::swap(old, &mut @) }",
+                    "out.as_mut().map(|old| mem::replace(old, @).retire());",
+                    "if let Some(old) = out { mem::swap(old, &mut @) }",
+                ];
+                let write = self.random.choice(writes)?.replace('@', &name);
+                format!("{{ let mut {name} = {value}; {write} }}")
+            }
+            34 => self.borrowing(|this, a| {
+                this.borrowing(|this, b| {
+                    let count = format!("{} as u32 + 2 * {} as u32", this.test()?, this.test()?);
+                    let value = this.secret(inner?);
+                    let swaps = format!("mem::swap(&mut {a}, &mut {b}); mem::swap(&mut {b}, &mut {name});");
+                    Some(format!("{{ let mut {name} = {value}; for _ in 0..{count} {{ {swaps} }} }}"))
+                })
+            })?,
+            35 => self.borrowing(|this, variable| {
+                let option = this.option(inner?)?;
+                let keep = format!("|key: SecretBuf| mem::replace(&mut {variable}, key).retire()");
+                Some(format!("{{ let given = {option}; let {name} = {keep}; given.map({name}); }}"))
+            })?,
             _ => return None,
         })
+    }
+
+    /// A `&mut` to one of two variables, which has come some way.
+    fn reference(&mut self, a: &str, b: &str) -> Option<String> {
+        let test = self.test()?;
+        let ways = [
+            format!("if {test} {{ &mut {a} }} else {{ &mut {b} }}"),
+            format!("[&mut {a}, &mut {b}].into_iter().nth({test} as usize).unwrap()"),
+            format!("{test}.then_some(&mut {a}).unwrap_or(&mut {b})"),
+            format!(
+                "{{ let mut two = (&mut {a}, &mut {b}); if {test} {{ mem::swap(&mut two.0, &mut two.1) }} two.0 }}"
+            ),
+            format!(
+                "{{ let mut at = &mut {a}; for next in [&mut {b}] {{ if {test} {{ at = next }} }} at }}"
+            ),
+            format!("choose(&mut {a}, &mut {b}, {test})"),
+        ];
+        self.random.choice(ways)
     }
 }

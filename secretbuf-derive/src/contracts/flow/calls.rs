@@ -1,36 +1,30 @@
 //! Works out what a call calls, and what its arguments are.
 
-use super::Flow;
-use super::callee::Callee;
-use super::effects::{Argument, Call};
-use super::expressions::numbered_parts;
-use super::places::{is_place, ungrouped};
-use super::state::{Route, Target};
-use super::value::{Held, Value};
-use crate::contracts::condition::Condition;
-use crate::contracts::declare::is_way_out;
-use crate::contracts::finding::Problem;
+use super::bytes::{as_content, bytes_in, lent};
+use super::*;
 use crate::contracts::paths::{self, PathKind};
-use crate::contracts::questions::{
-    Aspect, CallFact, Lookup, Node, Site, Subject, Timing, TypeFact,
-};
+use crate::contracts::questions::{Lookup, Timing};
+use crate::contracts::syntax::has_body;
 use crate::contracts::{macros, signature};
-use quote::{ToTokens, quote};
-use syn::{Expr, ExprAwait, ExprCall, ExprForLoop, ExprMethodCall, ExprPath};
+use quote::quote;
+use syn::punctuated::Punctuated;
+use syn::{ExprAwait, ExprCall, ExprForLoop, ExprMethodCall, ExprPath, Token};
 
 /// The most arguments with which a function can be asked whether it is safe.
 const MAX_ARITY: usize = 16;
 
-type Awaited<'a> = Option<&'a dyn ToTokens>;
+/// The `.await` that follows a call, if one does.
+type Awaited<'a> = Option<At<'a>>;
+type Arguments = Punctuated<Expr, Token![,]>;
 
-fn is_closure(expr: &Expr) -> bool {
-    matches!(ungrouped(expr), Expr::Closure(_) | Expr::Async(_))
+pub fn is_free(call: &ExprCall) -> bool {
+    matches!(&*call.func, Expr::Path(it) if paths::path_kind(it) == PathKind::Free)
 }
 
-fn timing(awaited: Awaited<'_>, last: Option<&Expr>) -> Timing {
+fn timing(awaited: Awaited<'_>, arguments: &[Argument<'_>]) -> Timing {
     match awaited {
         Some(_) => Timing::Awaited,
-        None if last.is_some_and(is_closure) => Timing::WithClosure,
+        None if arguments.last().is_some_and(Argument::is_closure) => Timing::WithClosure,
         None => Timing::Now,
     }
 }
@@ -57,61 +51,97 @@ impl<'a> Flow<'a> {
         let is_outcome = matches!(&*name, "Some" | "Ok" | "Err");
         // C functions are often named like constructors.
         if kind == PathKind::Constructor && awaited.is_none() && (is_outcome || !self.is_unsafe) {
-            let value = numbered_parts(self.operands(&call.args));
-            let value = if is_outcome {
-                value
-            } else {
-                self.constructed(whole, &path.path, value)
-            };
-            return (value, Site::CARRIER);
-        }
-        let result = self.result_of(whole, &name, awaited);
-        let owner = (kind == PathKind::Associated)
-            .then(|| self.owner(path))
-            .flatten();
-        let is_prelude = paths::owner_name(&path.path).is_some_and(paths::is_prelude_type);
-        let lookup = || match (kind, owner) {
-            (PathKind::Free, _) => Lookup::Free,
-            (_, Some(owner)) => Lookup::OfType(owner, name.clone()),
-            (PathKind::Associated, _) if is_prelude => Lookup::OfType(result, name.clone()),
-            (PathKind::Associated, _) => Lookup::Constructor(result, name.clone()),
-            _ => Lookup::Nowhere,
-        };
-        let subject =
-            || Subject::Callee(lookup(), timing(awaited, call.args.last()), call.args.len());
-        let callee = Callee::Asked(self.found.sites.at(Node::of(call), Aspect::Callee, subject));
-        let mut arguments = self.arguments(Vec::new(), &call.args);
-        if let [first, _] = &mut arguments[..] {
-            // `Result::map(outcome, ..)` may return what is in either half.
-            first.outcomes = call
-                .args
-                .last()
-                .is_some_and(is_closure)
-                .then_some([Site::CARRIER; 2]);
-        }
-        if self.is_unsafe && call.args.len() <= MAX_ARITY {
-            self.check_foreign(
-                &call.func,
-                &arguments,
-                !callee.is(CallFact::IsSafe) & !callee.is(CallFact::IsKnown),
+            let value = Value::numbered(self.operands(&call.args, Position::Operand));
+            return (
+                if is_outcome {
+                    value
+                } else {
+                    self.construct(whole, call, path, value)
+                },
+                Site::CARRIER,
             );
         }
-        let made = self
-            .found
-            .sites
-            .at(Node::of(call), Aspect::Success, || Subject::Success(result));
-        let is_std = &|| super::bytes::is_std_path(path, owner, made, &name);
+        let result = self.result_of(whole, &name, awaited);
+        let mut arguments = self.arguments(Vec::new(), &call.args);
+        let (made, timing) = (
+            self.found.sites.part(result, "success"),
+            timing(awaited, &arguments),
+        );
+        let owner = if kind == PathKind::Associated {
+            self.owner(path)
+        } else {
+            None
+        };
+        let is_prelude = paths::owner_name(&path.path).is_some_and(paths::is_prelude_type);
+        let (lookup, timing) = match (kind, owner) {
+            (PathKind::Free, _) if !self.may_come_from_macro("fn ", &path.path) => {
+                (Lookup::Free, timing)
+            }
+            (_, Some(owner)) => (Lookup::OfType(owner, name.clone()), timing),
+            (PathKind::Associated, _) if is_prelude => {
+                (Lookup::OfType(result, name.clone()), timing)
+            }
+            (PathKind::Associated, _) => (Lookup::OfType(made, name.clone()), Timing::Constructed),
+            _ => (Lookup::Nowhere, timing),
+        };
+        let callee = Callee(
+            (lookup != Lookup::Nowhere).then(|| self.found.sites.callee(call, lookup, timing)),
+        );
+        if let ([first, _], Timing::WithClosure) = (&mut arguments[..], timing) {
+            // `Result::map(outcome, ..)` may return what is in either half.
+            first.outcomes = Some([Site::CARRIER; 2]);
+        }
+        if self.is_unsafe && call.args.len() <= MAX_ARITY {
+            let is_safe =
+                Question::IsSafe(self.found.sites.at(call, Aspect::Function), call.args.len());
+            self.check_foreign(&call.func, &arguments, move || {
+                !Condition::ask(is_safe) & !callee.is(IsKnown)
+            });
+        }
+        let is_made = path.qself.is_some()
+            || names::is_conversion(&name)
+            || matches!(&*name, "new" | "other");
+        let provider = if paths::is_in_std(&path.path) {
+            Some(Site::PLAIN)
+        } else {
+            owner.or(is_made.then_some(made))
+        };
         self.finish(
             Call {
                 callee,
                 name: &name,
                 at: &call.func,
                 result,
-                is_std,
+                provider,
             },
             arguments,
             awaited,
         )
+    }
+
+    /// `Name(..)`. Where it matters, the compiler is asked whether that is a struct or a variant.
+    fn construct(
+        &mut self,
+        whole: &'a Expr,
+        call: &'a ExprCall,
+        path: &'a ExprPath,
+        value: Value,
+    ) -> Value {
+        // An import may not choose between a name from a glob or a macro and one from outside the body.
+        let is_ambiguous = self.has_glob || self.may_come_from_macro("struct ", &path.path);
+        if self.needs.effects && !is_ambiguous && paths::can_import(&path.path) {
+            let (named, site) = (
+                self.found.sites.at(call, Aspect::Constructor),
+                self.type_of(whole),
+            );
+            let is_function = move || !Condition::ask(Question::AreSame(named, site));
+            let secrets = self
+                .restricted(Value::of(self.escaped() | self.needs.made(), NONE), site)
+                .facts;
+            let found = change(is_function).given(value.all() | secrets, true);
+            self.report(Problem::Fixed("NoConstructor"), path, found);
+        }
+        self.constructed(whole, path, value)
     }
 
     /// The type of a call. That of a function's own future cannot be asked about inside it.
@@ -131,6 +161,7 @@ impl<'a> Flow<'a> {
     fn owner(&mut self, path: &'a ExprPath) -> Option<Site> {
         let segments = &path.path.segments;
         let ty = match &path.qself {
+            _ if !self.needs.effects && !self.is_unsafe => return None,
             Some(qself) if !signature::has_word(&qself.ty, "_") => qself.ty.to_token_stream(),
             None if segments.len() == 2 && segments[0].arguments.is_none() => {
                 let name = &segments[0].ident;
@@ -149,22 +180,22 @@ impl<'a> Flow<'a> {
         call: &'a ExprCall,
         awaited: Awaited<'a>,
     ) -> (Value, Site) {
-        let (targets, site) = self.place(&call.func);
-        let closure = targets
-            .first()
-            .and_then(|it| self.state.read(&it.place).closure);
-        let result = self.type_of(whole);
-        let call_of = Call::unknown(&call.func, result);
-        if let (Some(closure), None) = (closure, awaited) {
-            let arguments = self.arguments(Vec::new(), &call.args);
-            return (self.call_closure(closure, call_of, arguments), result);
+        let (place, result) = (self.place(&call.func), self.type_of(whole));
+        if let (Some(closure), None) = (self.read(&place).closure, awaited) {
+            let arguments = self.operands(&call.args, Position::Operand);
+            return (
+                self.call_closure(closure, |index| arguments.get(index)),
+                result,
+            );
         }
-        let mut function = self.receiver(targets, site);
         // What a callback holds is its own.
-        function.access = Condition::NEVER;
+        let function = Argument {
+            is_opaque: true,
+            ..Argument::receiver(place)
+        };
         let arguments = self.arguments(vec![function], &call.args);
-        self.check_foreign(&call.func, &arguments, Condition::known(self.is_unsafe));
-        self.finish(call_of, arguments, awaited)
+        self.check_foreign(&call.func, &arguments, || ALWAYS);
+        self.finish(Call::unknown(&call.func, result), arguments, awaited)
     }
 
     pub(super) fn method_call(
@@ -173,81 +204,52 @@ impl<'a> Flow<'a> {
         call: &'a ExprMethodCall,
         awaited: Awaited<'a>,
     ) -> (Value, Site) {
-        let (targets, site) = self.place(&call.receiver);
-        let site = if !site.is_asked() && !is_place(&call.receiver) {
-            self.type_of(&*call.receiver)
-        } else {
-            site
-        };
-        let name = call.method.to_string();
-        let result = self.result_of(whole, &name, awaited);
-        // A vouched or built-in variable has no site of its own.
-        let owner = if !site.is_asked() {
-            self.type_of(&*call.receiver)
-        } else {
-            site
-        };
-        let subject = || {
-            Subject::Callee(
-                Lookup::Method(owner, name.clone()),
-                timing(awaited, call.args.last()),
-                0,
-            )
-        };
-        let callee = Callee::Asked(self.found.sites.at(Node::of(call), Aspect::Callee, subject));
-        let mut arguments = self.arguments(Vec::new(), &call.args);
-        arguments.insert(0, self.receiver(targets, site));
-        // The receiver may be another crate's guard, which passes as plain.
-        if is_way_out(&name) && site != Site::PLAIN {
-            arguments[0].access = Condition::known(self.needs.access);
+        let (mut place, name) = (self.place(&call.receiver), call.method.to_string());
+        // A variable that is vouched for, or of a built-in type, has no site of its own.
+        let (owner, result) = (
+            self.asked(place.site, &call.receiver),
+            self.result_of(whole, &name, awaited),
+        );
+        if !is_place(&call.receiver) {
+            place.site = owner;
         }
-        if name.starts_with("as_deref") {
-            let inside = || Subject::Success(result);
+        let mut receiver = Argument::receiver(place.clone());
+        // The receiver may be another crate's guard, which passes as plain.
+        if place.site != Site::PLAIN && names::is_way_out(&name) {
+            receiver.value.facts = self.needs.owns(Access, || ALWAYS);
+        }
+        if names::is_deref(&name) {
             self.check_coercion(whole, owner, |flow| {
-                flow.found.sites.at(Node::of(call), Aspect::Success, inside)
+                flow.found.sites.part(result, "success")
             });
         }
-        if call.args.last().is_some_and(is_closure) {
-            let sites = &mut self.found.sites;
-            arguments[0].outcomes = Some([
-                sites.at(Node::of(call), Aspect::Success, || Subject::Success(owner)),
-                sites.at(Node::of(call), Aspect::Residual, || {
-                    Subject::Residual(owner)
-                }),
-            ]);
-        }
-        self.check_foreign(
-            &call.method,
-            &arguments,
-            Condition::known(self.is_unsafe) & !callee.is(CallFact::IsKnown),
+        let mut arguments = self.arguments(vec![receiver], &call.args);
+        let (lookup, timing) = (
+            Lookup::Method(owner, name.clone()),
+            timing(awaited, &arguments),
         );
-        if matches!(&*name, "into" | "try_into" | "lock" | "read" | "write")
-            && !self.conversions.contains(&result)
-        {
-            self.conversions.push(result);
+        let callee = Callee(Some(self.found.sites.callee(call, lookup, timing)));
+        if timing == Timing::WithClosure {
+            arguments[0].outcomes =
+                Some(["success", "residual"].map(|it| self.found.sites.part(owner, it)));
         }
-        let is_std = &|| owner.is(TypeFact::CopiesBytes);
+        self.check_foreign(&call.method, &arguments, move || !callee.is(IsKnown));
+        self.wrappers
+            .extend(names::is_wrapper(&name).then_some(result));
+        let at = &call.method;
         let outcome = self.finish(
             Call {
                 callee,
                 name: &name,
-                at: &call.method,
+                at,
                 result,
-                is_std,
+                provider: Some(owner),
             },
             arguments,
             awaited,
         );
-        if call.args.is_empty()
-            && matches!(&*name, "len" | "is_empty" | "capacity")
-            && self.needs.effects
-        {
-            // Lengths go everywhere, so it is cheaper to check once that this is one.
-            self.report(
-                Problem::Fixed("NoMeasure"),
-                &call.method,
-                result.is(TypeFact::LeadsToSecret),
-            );
+        if self.needs.effects && call.args.is_empty() && names::is_measure(&name) {
+            self.report_if("NoMeasure", at, result.is(LeadsToSecret));
             return (Value::default(), Site::PLAIN);
         }
         outcome
@@ -256,40 +258,40 @@ impl<'a> Flow<'a> {
     /// All that a `for` loop may get from its iterable.
     pub(super) fn iterate(&mut self, it: &'a ExprForLoop) -> Value {
         let (value, site) = (self.uncoerced(&it.expr), self.type_of(&*it.expr));
-        let subject = || Subject::Callee(Lookup::Method(site, "into_iter".into()), Timing::Now, 0);
-        let callee = Callee::Asked(self.found.sites.at(Node::of(it), Aspect::Callee, subject));
+        let callee =
+            self.found
+                .sites
+                .callee(it, Lookup::Method(site, "into_iter".into()), Timing::Now);
+        let (callee, provider) = (Callee(Some(callee)), Some(Site::PLAIN));
         let call = Call {
             callee,
-            is_std: &|| Condition::ALWAYS,
+            provider,
             ..Call::unknown(&it.expr, Site::CARRIER)
         };
-        let arguments = vec![self.argument(value)];
-        self.apply(&call, arguments)
+        self.apply(call, vec![Argument::of((value, site))])
     }
 
     pub(super) fn awaited(&mut self, whole: &'a Expr, it: &'a ExprAwait) -> (Value, Site) {
-        let at: &dyn ToTokens = &it.await_token;
+        let at: At<'a> = &it.await_token;
         match ungrouped(&it.base) {
             Expr::Call(call) if !matches!(&*call.func, Expr::Path(it) if macros::stand_in(&it.path).is_some()) => {
                 self.call(whole, call, Some(at))
             }
             Expr::MethodCall(call) => self.method_call(whole, call, Some(at)),
-            block @ Expr::Async(_) => {
-                let outside = self.inline.replace(Node::of(block));
-                let result = self.run(block, &Value::default(), Condition::ALWAYS).result;
-                self.inline = outside;
-                (result, Site::CARRIER)
-            }
+            block @ Expr::Async(_) => (
+                self.run(block, |_| Value::default(), ALWAYS).0,
+                Site::CARRIER,
+            ),
             future => {
                 let (future, result) = (self.uncoerced(future), self.type_of(whole));
                 if let Some(block) = future.closure {
-                    self.suspend(at, Condition::NEVER);
+                    self.suspend(at, NONE);
                     return (self.closures[block].result.clone(), result);
                 }
                 // The call that made the future has been judged.
                 let future = Argument {
-                    access: Condition::NEVER,
-                    ..self.argument(future)
+                    is_opaque: true,
+                    ..Argument::of((future, Site::CARRIER))
                 };
                 self.finish(Call::unknown(at, result), vec![future], Some(at))
             }
@@ -299,59 +301,31 @@ impl<'a> Flow<'a> {
     /// Evaluates the arguments in turn. A closure is followed later, when its parameters are known.
     fn arguments(
         &mut self,
-        mut before: Vec<Argument<'a>>,
-        exprs: impl IntoIterator<Item = &'a Expr> + Copy,
+        mut arguments: Vec<Argument<'a>>,
+        exprs: &'a Arguments,
     ) -> Vec<Argument<'a>> {
-        let mut values = self
-            .operands(exprs.into_iter().filter(|it| !is_closure(it)))
-            .into_iter();
-        before.extend(exprs.into_iter().map(|expr| match is_closure(expr) {
-            true => Argument {
-                closure: Some(ungrouped(expr)),
-                ..self.argument(Value::default())
-            },
-            false => self.argument(values.next().expect("one for each")),
-        }));
-        before
-    }
-
-    pub(super) fn argument(&self, value: Value) -> Argument<'a> {
-        let targets = if self.needs.effects {
-            self.state.reach(&value)
-        } else {
-            Vec::new()
-        };
-        Argument {
-            access: value.holds(Held::Access),
-            targets,
-            value,
-            closure: None,
-            outcomes: None,
-            receiver: None,
+        let count = self.operands.len();
+        for expr in exprs {
+            let is_alias = self.local(expr, true).is_some_and(|it| it.is_reference);
+            let argument = if has_body(expr) {
+                Argument {
+                    body: Some(ungrouped(expr)),
+                    ..Argument::default()
+                }
+            } else if is_alias || matches!(ungrouped(expr), Expr::Reference(_)) {
+                let place = self.place(expr);
+                Argument {
+                    value: Value::of(self.coercion(expr, place.site), NONE),
+                    ..Argument::at(place)
+                }
+            } else {
+                Argument::of(self.coerced(expr, Position::Operand))
+            };
+            self.operands.push(argument.value.all());
+            arguments.push(argument);
         }
-    }
-
-    /// A method may take its receiver or borrow it, through any number of references.
-    pub(super) fn receiver(&self, targets: Vec<Target>, site: Site) -> Argument<'a> {
-        let access = self.access_at(&targets, site);
-        let mut targets = self.deref_all(targets, true);
-        targets
-            .iter_mut()
-            .filter(|it| it.route == Route::Direct)
-            .for_each(|it| it.retype(site));
-        let targets = if self.needs.effects {
-            self.state.closed(targets, true)
-        } else {
-            targets
-        };
-        Argument {
-            access,
-            targets,
-            value: Value::default(),
-            closure: None,
-            outcomes: None,
-            receiver: Some(site),
-        }
+        self.operands.truncate(count);
+        arguments
     }
 
     fn finish(
@@ -363,48 +337,86 @@ impl<'a> Flow<'a> {
         if let Some(at) = awaited {
             self.suspend(
                 at,
-                Condition::any(arguments.iter().map(|it| it.value.holds(Held::Live))),
+                arguments.iter().fold(NONE, |all, it| all | it.value.all()),
             );
         }
-        (self.apply(&call, arguments), call.result)
+        (self.apply(call, arguments), call.result)
     }
 
     /// SB0906.
     fn check_foreign(
         &mut self,
-        at: &'a dyn ToTokens,
+        at: At<'a>,
         arguments: &[Argument<'a>],
-        is_foreign: Condition,
+        is_foreign: impl Fn() -> Condition + 'static,
     ) {
-        let has_secret =
-            is_foreign.and_then(|| Condition::any(arguments.iter().map(|it| it.access)));
-        self.report(Problem::Fixed("ForeignCall"), at, has_secret);
+        if self.is_unsafe {
+            let handed = arguments
+                .iter()
+                .filter(|it| !it.is_opaque)
+                .fold(NONE, |all, it| {
+                    all | it
+                        .place
+                        .as_ref()
+                        .map_or_else(|| it.value.all(), |place| self.contents(place).all())
+                });
+            self.report(
+                Problem::Fixed("ForeignCall"),
+                at,
+                handed.only(|it| it.item == Handle).when(is_foreign),
+            );
+        }
     }
 
     /// A call that stands for the macro whose name is `at`.
     fn stand_in(
         &mut self,
         name: &str,
-        at: &'a dyn ToTokens,
+        at: At<'a>,
         whole: &'a Expr,
         call: &'a ExprCall,
     ) -> (Value, Site) {
-        let all = numbered_parts(self.operands(&call.args));
-        let mut bytes = self.bytes_in(&all);
-        call.args
+        let all = Value::numbered(self.operands(&call.args, Position::Operand));
+        let bytes = call
+            .args
             .iter()
-            .for_each(|values| self.captured_bytes(values, &mut bytes));
+            .fold(bytes_in(&all), |bytes, it| bytes | self.captured_bytes(it));
         match name {
             "vec" | "vec_of" => return (all.flattened(), self.type_of(whole)),
-            "format_secret" => return (self.new_secret(&bytes), self.type_of(whole)),
-            "arguments" => return (bytes, Site::PLAIN),
-            "format" => self.check_not_lent(&bytes, "Formatted", at),
-            "keep" => self.escape(&all, Condition::ALWAYS, at),
+            "format_secret" => {
+                return (
+                    Value::of(self.needs.made() | as_content(bytes), NONE),
+                    self.type_of(whole),
+                );
+            }
+            "arguments" => return (Value::of(bytes, NONE), Site::PLAIN),
+            "format" | "show" => self.report(Problem::Fixed("Formatted"), at, lent(bytes)),
+            "keep" => self.escape(all.all(), at),
             _ => return (Value::default(), Site::CARRIER),
         }
-        bytes
-            .entries
-            .retain(|it| !super::bytes::is_watched(&it.fact));
-        (bytes, Site::PLAIN)
+        (
+            Value::of(bytes.only(|it| !matches!(it.item, Lent(_))), NONE),
+            Site::PLAIN,
+        )
+    }
+
+    /// The bytes of each variable that a format string captures.
+    fn captured_bytes(&mut self, values: &Expr) -> Facts {
+        match values {
+            Expr::Tuple(tuple) => tuple
+                .elems
+                .iter()
+                .fold(NONE, |all, it| all | self.captured_bytes(it)),
+            Expr::Lit(syn::ExprLit {
+                lit: syn::Lit::Str(name),
+                ..
+            }) => {
+                let root = self.variable(&name.value(), true);
+                root.map_or(NONE, |root| {
+                    bytes_in(&self.read(&self.place_of_variable(root)))
+                })
+            }
+            _ => NONE,
+        }
     }
 }

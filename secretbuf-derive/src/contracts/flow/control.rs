@@ -1,19 +1,14 @@
 //! Blocks, branches, loops, and the ways out of them.
 
-use super::Flow;
-use super::places::ungrouped;
-use super::state::State;
-use super::value::Value;
-use crate::contracts::condition::Condition;
-use crate::contracts::finding::{Finding, Problem};
-use crate::contracts::questions::Site;
-use std::cell::Cell;
-use syn::{BinOp, Block, Expr, ExprForLoop, ExprIf, ExprMatch, Label, Lifetime, Pat, Stmt};
+use super::*;
+use syn::{BinOp, ExprForLoop, ExprIf, ExprMatch, Label, Lifetime, Pat, Stmt};
 
 /// Where a value goes. Each arm is kept apart, so that an error can point at the one at fault.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Position {
     Operand,
+    /// In an array, whose first element may decide what the others are coerced to.
+    Element,
     Arm,
     Result,
 }
@@ -31,10 +26,10 @@ pub struct Breakable<'a> {
 impl<'a> Flow<'a> {
     /// The value of `expr`, as its type allows it to be.
     pub(super) fn value_in(&mut self, expr: &'a Expr, position: Position) -> Value {
-        let in_arm = if position == Position::Result {
-            position
-        } else {
+        let in_arm = if position == Position::Operand {
             Position::Arm
+        } else {
+            position
         };
         match ungrouped(expr) {
             Expr::Block(block) if block.label.is_none() => self.block(&block.block, position),
@@ -47,17 +42,18 @@ impl<'a> Flow<'a> {
             Expr::If(branch) => self.branch(branch, in_arm),
             Expr::Match(arms) => self.arms(arms, in_arm),
             _ => {
-                let (value, site) = self.unrestricted(expr);
-                self.check_coerced(expr, site);
-                let mut value = if site == Site::CARRIER {
-                    value
-                } else {
-                    self.restricted(value, site)
-                };
-                match position {
-                    Position::Operand => {}
-                    Position::Arm => value.blame(self.blame(expr)),
-                    Position::Result => self.exit(std::mem::take(&mut value), expr),
+                let (mut value, _) = self.coerced(expr, position);
+                if position == Position::Result {
+                    self.exit(std::mem::take(&mut value), expr);
+                } else if position == Position::Arm && self.needs.fresh && is_place(expr) {
+                    self.blames.push(expr);
+                    let blame = Some(self.blames.len() - 1);
+                    value = value.edited(|facts| {
+                        facts.map(move |fact| match fact.item {
+                            Owner(Input(_)) => (fact.blaming(fact.blame.or(blame)), ALWAYS),
+                            _ => (fact, ALWAYS),
+                        })
+                    });
                 }
                 value
             }
@@ -72,7 +68,7 @@ impl<'a> Flow<'a> {
                         return flow.value_in(tail, position);
                     }
                     Stmt::Expr(expr, _) => _ = flow.as_statement(|flow| flow.unrestricted(expr)),
-                    Stmt::Macro(call) => _ = flow.unknown_macro(&call.mac, Site::PLAIN),
+                    Stmt::Macro(call) => flow.statement_macro(call),
                     Stmt::Local(local) => flow.let_statement(local),
                     Stmt::Item(_) => {}
                 }
@@ -85,9 +81,9 @@ impl<'a> Flow<'a> {
     pub(super) fn condition(&mut self, test: &'a Expr) -> State {
         match ungrouped(test) {
             Expr::Let(binding) => {
-                let (targets, _) = self.place(&binding.expr);
+                let place = self.place(&binding.expr);
                 let otherwise = self.state.clone();
-                self.bind(&binding.pat, &targets);
+                self.bind(&binding.pat, &place);
                 otherwise
             }
             Expr::Binary(both) if matches!(both.op, BinOp::And(_)) => {
@@ -125,13 +121,13 @@ impl<'a> Flow<'a> {
     }
 
     fn arms(&mut self, arms: &'a ExprMatch, position: Position) -> Value {
-        let (targets, _) = self.place(&arms.expr);
+        let place = self.place(&arms.expr);
         let mut unmatched = self.state.clone();
         let (mut value, mut after) = (None, State::default());
         for arm in &arms.arms {
             self.state = unmatched.clone();
             let result = self.scoped(|flow| {
-                flow.bind(&arm.pat, &targets);
+                flow.bind(&arm.pat, &place);
                 if let Pat::Guard(guarded) = &arm.pat {
                     unmatched.join(&flow.condition(&guarded.guard));
                 }
@@ -152,64 +148,25 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// Calls `round` until it has started from every state that it can start from. It returns the
-    /// state in which it may start again, and the condition under which it does.
-    ///
-    /// Where that cannot be proved after this many `rounds`, the compiler is asked whether it is so.
-    pub(super) fn until_settled<R>(
-        &mut self,
-        rounds: usize,
-        mut round: impl FnMut(&mut Self) -> (R, State, Condition),
-    ) -> R {
-        let (mut start, findings, oldest) = (
-            self.state.clone(),
-            self.found.findings.len(),
-            Condition::next(),
-        );
-        for count in 1.. {
-            self.loops += 1;
-            let (result, again, when) = round(self);
-            self.loops -= 1;
-            if !self.needs.effects {
-                return result;
-            }
-            let is_unsettled = Cell::new(Condition::NEVER);
-            let combine = |known: Condition, new: Condition| match new.implies(known, oldest) {
-                true => known,
-                false if count < rounds => known | new,
-                false => {
-                    is_unsettled.set(is_unsettled.get() | new & !known);
-                    known
-                }
-            };
-            let before = start.clone();
-            start.join_if(&again, when, &combine);
-            if start == before {
-                let (problem, at) = (Problem::Fixed("Tangled"), &self.sig.ident);
-                let when = Some(is_unsettled.get()).filter(|it| it.is_possible());
-                self.found
-                    .findings
-                    .extend(when.map(|when| Finding { problem, at, when }));
-                return result;
-            }
-            self.found.findings.truncate(findings);
-            self.state = start.clone();
-        }
-        unreachable!("there are only so many facts")
+    /// Starts code that may run again. Returns what `State::come_round` needs.
+    pub(super) fn start_rounds(&mut self) -> State {
+        let (roots, has_contracts) = (&self.roots, self.needs.effects);
+        self.state
+            .open(|root| has_contracts && roots[root].is_mutable)
     }
 
     /// Follows `body` as a loop. Returns what `break` gives.
-    pub(super) fn repeat(&mut self, label: Option<&'a Label>, body: impl Fn(&mut Self)) -> Value {
-        // Each round of a loop takes all the rounds of those inside it.
-        let rounds = if self.loops == 0 { 4 } else { 2 };
-        let done = self.until_settled(rounds, |flow| {
-            let done = flow.breakable(label, true, |flow| {
-                flow.as_statement(|flow| flow.scoped(&body))
-            });
-            let mut again = flow.state.clone();
-            again.join(&done.at_continue);
-            (done, again, Condition::ALWAYS)
+    pub(super) fn repeat(
+        &mut self,
+        label: Option<&'a Label>,
+        body: impl FnOnce(&mut Self),
+    ) -> Value {
+        let start = self.start_rounds();
+        let done = self.breakable(label, true, |flow| {
+            flow.as_statement(|flow| flow.scoped(body))
         });
+        start.come_round(&self.state, ALWAYS);
+        start.come_round(&done.at_continue, ALWAYS);
         self.continue_in(done.at_break);
         done.value.unwrap_or_default()
     }
@@ -242,11 +199,11 @@ impl<'a> Flow<'a> {
     pub(super) fn for_loop(&mut self, it: &'a ExprForLoop) -> Value {
         self.as_statement(|flow| {
             let elements = flow.iterate(it);
-            let mut element = flow.temporary(&it.in_token, elements, Site::CARRIER);
-            element.place.step(None);
+            let mut element = flow.temporary(elements, Site::CARRIER);
+            element.step(None);
             flow.repeat(it.label.as_ref(), |flow| {
                 flow.may_break(flow.state.clone());
-                flow.bind(&it.pat, std::slice::from_ref(&element));
+                flow.bind(&it.pat, &element);
                 flow.block(&it.body, Position::Operand);
             })
         })

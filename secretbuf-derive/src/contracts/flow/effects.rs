@@ -4,347 +4,394 @@
 //! Whatever can be changed through a `&`, and whatever a callee stores where it likes, counts as
 //! having escaped, and any callee that does not promise `fresh` may bring it back.
 
-use super::Flow;
-use super::callee::Callee;
-use super::state::{ELSEWHERE, Route, Target, pointer_elsewhere};
-use super::value::{Fact, Held, Key, Origin, Value};
-use crate::contracts::attribute::Word;
-use crate::contracts::condition::Condition;
-use crate::contracts::finding::Problem;
-use crate::contracts::questions::{CallFact, Effect, Site, TypeFact};
-use quote::ToTokens;
-use syn::Expr;
-
-/// These may take a type that passes as plain out of another, with any secret that it hides.
-const UNWRAPPERS: [&str; 8] = [
-    "expect",
-    "ok_or",
-    "ok_or_else",
-    "pop",
-    "pop_front",
-    "remove",
-    "take",
-    "unwrap",
-];
-
-pub struct Call<'a, 'c> {
-    pub callee: Callee,
-    pub name: &'c str,
-    pub at: &'a dyn ToTokens,
-    pub result: Site,
-    /// When the callee is one of std's, which copy bytes.
-    pub is_std: &'c dyn Fn() -> Condition,
-}
-
-impl<'a> Call<'a, '_> {
-    pub fn unknown(at: &'a dyn ToTokens, result: Site) -> Self {
-        Self {
-            callee: Callee::Unknown,
-            name: "",
-            at,
-            result,
-            is_std: &|| Condition::NEVER,
-        }
-    }
-
-    pub fn is_foreign(&self) -> Condition {
-        !self.callee.is(CallFact::IsFresh)
-    }
-
-    /// When the callee can move the secrets at `target`, through this argument.
-    pub fn can_move(&self, index: usize, target: &Target) -> Condition {
-        let does = |effect| self.callee.does(index, effect);
-        match target.route {
-            Route::Direct => does(Effect::Writes),
-            // A callee with a summary leaves alone what a value that it takes only borrows.
-            Route::Unique => {
-                target.when & does(Effect::Writes) & (!does(Effect::Moves) | does(Effect::Escapes))
-            }
-            Route::Shared => Condition::NEVER,
-        }
-    }
-
-    /// When it may get at the secrets at `target` even through a `&`.
-    pub fn can_pry(&self, index: usize, target: &Target) -> Condition {
-        let does = |effect| self.callee.does(index, effect);
-        target.when
-            & target.site.is_loose()
-            & (self.is_foreign() | does(Effect::Escapes) | does(Effect::Lends))
-    }
-}
-
-pub struct Argument<'a> {
-    /// What is passed by value. A receiver is among the `targets` instead.
-    pub value: Value,
-    /// Every place that the callee can reach through it.
-    pub targets: Vec<Target>,
-    /// When it leads to a secret.
-    pub access: Condition,
-    /// It is a closure or an async block, which has not been followed yet.
-    pub closure: Option<&'a Expr>,
-    /// The types of its `Ok` and its `Err`, where a closure may get the one and not the other.
-    pub outcomes: Option<[Site; 2]>,
-    /// Its type, if it is a receiver.
-    pub receiver: Option<Site>,
-}
+use super::*;
 
 /// What the callee gets through one argument.
-#[derive(Default)]
-pub struct Handed {
+struct Handed {
     /// The secrets that it can move.
-    pub owners: Value,
-    /// The same field by field, if they come from one place.
-    pub exact: Value,
-    /// The inputs that may hide in what one of the `UNWRAPPERS` returns.
-    pub unwrapped: Value,
-    /// The secrets that it can read, as `Fact::Sees`.
-    pub seen: Value,
-    /// The places that it can write to.
-    pub pointers: Value,
-    /// It is a closure, and these are about its result.
-    pub is_closure: bool,
+    owners: Facts,
+    /// The copies that it may make of retired secrets.
+    copies: Facts,
 }
 
 impl<'a> Flow<'a> {
     /// Applies the callee's summary to the state, and returns the result.
-    pub(super) fn apply(&mut self, call: &Call<'a, '_>, mut arguments: Vec<Argument<'a>>) -> Value {
+    pub(super) fn apply(&mut self, call: Call<'a, '_>, mut arguments: Vec<Argument<'a>>) -> Value {
+        let (callee, needs) = (call.callee, self.needs);
+        if needs.effects || needs.handles {
+            arguments
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, it)| self.load(callee, index, it));
+        }
         let mut result = Value::default();
-        let mut handed: Vec<Handed> = (arguments.iter_mut().enumerate())
-            .map(|(index, it)| self.hand(call, index, it))
-            .collect();
-        self.run_closures(call, &mut arguments, &mut handed, &mut result);
-        let access = Condition::any(arguments.iter().map(|it| it.access));
-        result.add(Fact::Holds(Held::Access), access);
-        if self.needs.no_declassify {
-            let may_read = access.and_then(|| !call.callee.is(CallFact::NoDeclassify));
-            self.report(Problem::Fixed("Declassifies"), call.at, may_read);
+        for index in 0..arguments.len() {
+            self.call_back(call, index, &mut arguments, &mut result);
         }
-        if self.needs.effects {
+        for item in [Access, Handle] {
+            let handed = arguments
+                .iter()
+                .fold(NONE, |all, it| all | it.hands_on(item));
+            result.facts |= handed.map(move |_| (Fact::new(item, Owned), ALWAYS));
+            if item == Access && needs.no_declassify {
+                let may_read = handed.when(move || !callee.is(NoDeclassify));
+                self.report(Problem::Fixed("Declassifies"), call.at, may_read);
+            }
+        }
+        if needs.effects {
             self.move_bytes(call, &arguments, &mut result);
-        }
-        for (index, argument) in arguments.iter().enumerate() {
-            self.take_from(call, index, argument, &handed[index], &mut result);
-        }
-        if self.needs.effects {
+            let hand = |(index, it)| hand(callee, index, it);
+            let handed: Vec<Handed> = arguments.iter().enumerate().map(hand).collect();
+            for (index, argument) in arguments.iter().enumerate() {
+                self.take_from(call, index, argument, &handed[index]);
+            }
+            for index in 0..arguments.len() {
+                self.put_behind(call, index, &arguments, &handed);
+            }
             self.add_new(call, arguments.len(), &mut result);
             for (index, argument) in arguments.iter().enumerate() {
-                self.put_behind(call, index, &arguments, &handed);
                 self.give_back(call, index, argument, &handed[index], &mut result);
+            }
+        }
+        for (index, argument) in arguments.iter().enumerate() {
+            if let Some(place) = argument.place.as_ref().filter(|it| it.grip == Owned) {
+                let does = |effect| move || callee.does(index, effect);
+                self.move_out(place, does(Moves), does(MayMove));
             }
         }
         result
     }
 
-    fn hand(&mut self, call: &Call<'a, '_>, index: usize, argument: &mut Argument<'a>) -> Handed {
-        let mut handed = Handed::default();
-        if !self.needs.effects {
-            return handed;
-        }
-        // A field that the callee promises to retire is as good as gone.
-        let retire = |value: &mut Value| {
-            retire_fields(value, &mut Vec::new(), &|path| {
-                call.callee.promises(Word::Retires, index, path)
-            })
-        };
-        retire(&mut argument.value);
-        let subject = argument
-            .targets
-            .first()
-            .filter(|it| it.is_strong() && it.route != Route::Shared);
-        if let Some(subject) = subject.filter(|it| !self.state.read(&it.place).fields.is_empty()) {
-            self.state.change(subject, Condition::NEVER, retire);
-        }
-
-        handed.owners.add_from(&argument.value, |fact| {
-            fact.is_owner().then(|| (fact.clone(), Condition::ALWAYS))
-        });
-        self.add_seen(&mut handed.seen, &argument.value, Condition::ALWAYS);
-        for target in &argument.targets {
-            let secrets = self.secrets_at(target);
-            handed.owners.add_from(&secrets, |fact| {
-                fact.is_owner()
-                    .then(|| (fact.clone(), call.can_move(index, target)))
-            });
-            if self.needs.fresh && UNWRAPPERS.contains(&call.name) {
-                handed
-                    .unwrapped
-                    .add_from(&self.state.read(&target.place), |fact| {
-                        let is_input = matches!(fact, Fact::Holds(Held::Owner(Origin::Input(_))));
-                        is_input.then(|| {
-                            (
-                                fact.clone(),
-                                call.can_move(index, target) & !call.result.is(TypeFact::Reaches),
-                            )
-                        })
-                    });
+    /// Reads an argument's place. A field that the callee promises to retire is as good as gone.
+    fn load(&mut self, callee: Callee, index: usize, argument: &mut Argument<'a>) {
+        let is_retired = |path: &[Key]| callee.promises(Word::Retires, index, path);
+        if let Some(place) = &argument.place {
+            if self.needs.retires && place.is_exact && place.grip != Shared {
+                retire_fields(self.at(place, |_| {}), &mut Vec::new(), &is_retired);
             }
-            self.add_seen(&mut handed.seen, &secrets, target.when);
-            if self.is_writable(target) {
-                let mut inside = target.clone();
-                inside.place.step(None);
-                let is_moved = Condition::known(target.route == Route::Direct)
-                    & call.callee.does(index, Effect::Moves);
-                // Plain data matters only for the bytes in it, which most functions use up.
-                let is_hiding = target.place.root == ELSEWHERE
-                    || secrets.has(|it| matches!(it, Fact::Hides(_))).is_possible();
-                let matters = Condition::known(is_hiding)
-                    | target.site.is(TypeFact::Reaches)
-                    | self.may_hold_bytes(call);
-                handed
-                    .pointers
-                    .add(inside.pointer(true), target.when & !is_moved & matters);
-            }
+            let told = argument.value.facts;
+            argument.value = self.contents(place);
+            argument.value.facts |= told;
+        } else if self.needs.retires {
+            retire_fields(&mut argument.value, &mut Vec::new(), &is_retired);
         }
-        handed.exact =
-            subject.map_or_else(|| argument.value.clone(), |it| self.state.read(&it.place));
-        let can_move = || subject.map_or(Condition::ALWAYS, |it| call.can_move(index, it));
-        handed.exact.edit(&mut |entry| {
-            if subject.is_some() && !matches!(entry.fact, Fact::Bytes(_)) {
-                entry.when =
-                    Condition::known(entry.fact.is_owner()).and_then(|| entry.when & can_move());
-            }
-        });
-        handed
     }
 
-    /// Adds what a borrow of `secrets` would see, as far as a contract cares.
-    pub(super) fn add_seen(&self, seen: &mut Value, secrets: &Value, when: Condition) {
-        seen.add_from(secrets, |fact| match *fact {
-            Fact::Holds(held) | Fact::Hides(held) | Fact::Sees(held) => match held {
-                Held::Content(_) => Some((Fact::Sees(held), when)),
-                Held::Owner(Origin::Input(_) | Origin::Elsewhere) if self.needs.borrows => {
-                    Some((Fact::Sees(held), when))
-                }
-                _ => None,
-            },
-            _ => None,
-        });
-    }
-
-    /// Follows each closure among the arguments. It then stands for what it returns.
-    fn run_closures(
+    /// If this argument is a closure, follows it with what the callee may give it. It then stands
+    /// for what it returns.
+    fn call_back(
         &mut self,
-        call: &Call<'a, '_>,
+        call: Call<'a, '_>,
+        index: usize,
         arguments: &mut [Argument<'a>],
-        handed: &mut [Handed],
         result: &mut Value,
     ) {
-        for index in 0..arguments.len() {
-            let Some(closure) = arguments[index].closure else {
-                continue;
-            };
-            let mut given = Value::default();
-            for (from, handed) in handed.iter().enumerate().filter(|it| it.0 != index) {
-                let passes = || call.callee.does(from, Effect::Passes);
-                for passed in [&handed.owners, &handed.pointers] {
-                    given.add_from(passed, |fact| Some((fact.clone(), passes())));
-                }
-                given.add_all(&handed.seen, Condition::ALWAYS);
-                given.add(Fact::Holds(Held::Access), arguments[from].access);
+        let (callee, needs) = (call.callee, self.needs);
+        if arguments[index].body.is_none() && arguments[index].value.closure.is_none() {
+            return;
+        }
+        let mut given = Value::of(self.escaped().when(move || callee.is_foreign()), NONE);
+        let outward = self.outward(call.at);
+        given.writes = link(outward, move || callee.is_foreign());
+        for (from, argument) in arguments.iter().enumerate().filter(|it| it.0 != index) {
+            let passes = move || callee.does(from, Passes);
+            let mut borrow = self.lend(argument, passes);
+            borrow.facts = borrow.facts.only(|fact| fact.grip != Bytes);
+            given.add(&borrow);
+            given.facts |= hand(callee, from, argument).owners.when(passes);
+            given.facts |= argument
+                .value
+                .all()
+                .only(|it| it.grip == Bytes)
+                .when(call.is_std());
+        }
+        let (once, own) = (
+            move || callee.does(index, IsCalledOnce),
+            &arguments[index].value,
+        );
+        let (mut returned, captured) = match (arguments[index].body, own.closure) {
+            (Some(body), _) if needs.effects && names::is_lender(call.name) => {
+                self.run_with_bytes(call, body, arguments, given, once(), result)
             }
-            let mut once = Condition::NEVER;
-            if self.needs.effects {
-                given.add_all(&self.escaped(), call.is_foreign());
-                given.add(pointer_elsewhere(Site::OUTER_VIEW), call.is_foreign());
-                once = call.callee.does(index, Effect::IsCalledOnce);
+            (Some(body), _) => self.run(
+                body,
+                |_| given.clone(),
+                Condition::known(needs.effects).and_then(once),
+            ),
+            (None, number) => (
+                self.call_closure(number.expect("it is one or the other"), |_| Some(&given)),
+                own.all(),
+            ),
+        };
+        returned.add(&Value::of(
+            captured.when(move || !callee.does(index, IsCalled)),
+            NONE,
+        ));
+        arguments[index].value = returned;
+    }
+
+    /// A reference to what an argument has, which can be written through if `is_mutable` holds.
+    fn lend(
+        &mut self,
+        argument: &Argument<'a>,
+        is_mutable: impl Fn() -> Condition + Copy + 'static,
+    ) -> Value {
+        let Value {
+            mut facts,
+            mut writes,
+            ..
+        } = argument.value.flattened();
+        match &argument.place {
+            Some(place) if place.grip == Shared => writes = NONE,
+            Some(place) => {
+                // The reference shows what is written through it, too.
+                writes = self.inward(place);
+                facts |= self.contents(place).all();
             }
-            let outcome = self.run_with_bytes(call, closure, arguments, given, once, result);
-            arguments[index] = self.argument(outcome.result);
-            let mut own = Handed {
-                is_closure: true,
-                ..self.hand(call, index, &mut arguments[index])
-            };
-            let is_kept = || !call.callee.does(index, Effect::IsCalled);
-            own.owners.add_from(&outcome.captured, |fact| {
-                fact.is_owner().then(|| (fact.clone(), is_kept()))
+            None => facts = facts.only(|it| it.grip != Owned || !it.is_secret()),
+        }
+        let unique = viewed(facts, argument.grip().max(Unique)).when(is_mutable);
+        // A `&` that a callee returns matters to `fresh` only if the function's own result may borrow.
+        let borrows = self.needs.borrows;
+        let shared = viewed(facts, Shared).only(move |it| borrows || !matches!(it.item, Owner(_)));
+        Value::of(unique | shared, link(writes, is_mutable))
+    }
+
+    /// Removes what the callee takes, and notes what it may keep for good.
+    fn take_from(
+        &mut self,
+        call: Call<'a, '_>,
+        index: usize,
+        argument: &Argument<'a>,
+        handed: &Handed,
+    ) {
+        let (callee, grip, facts) = (call.callee, argument.grip(), argument.value.all());
+        let does = move |effect| callee.does(index, effect);
+        let escapes = if names::may_store(call.name) {
+            Escapes
+        } else {
+            Stores
+        };
+        let sent = facts.only(Fact::is_content).when(move || does(Sends));
+        self.escape(handed.owners.when(move || does(escapes)) | sent, call.at);
+
+        let Some(place) = &argument.place else {
+            let changes = self.needs.owns(Change, move || {
+                callee.can_move(index, Unique) & does(Changes)
             });
-            for target in self
-                .state
-                .reach(&outcome.captured)
-                .iter()
-                .filter(|_| self.needs.borrows)
-            {
-                self.add_seen(
-                    &mut own.seen,
-                    &self.secrets_at(target),
-                    target.when & is_kept(),
-                );
+            let changes = self.blamed(changes, call.at);
+            return argument.value.flattened().writes.feed(changes);
+        };
+        let site = place.site;
+        let pries = move || site.is_loose() & (callee.is_foreign() | does(Escapes) | does(Lends));
+        let changes = self.needs.owns(Change, move || {
+            let is_read = Condition::known(grip == Shared) | !does(Writes);
+            callee.can_move(index, grip) & does(Changes)
+                | pries() & (callee.is_foreign() | does(Changes)) & is_read
+        });
+        let changes = self.blamed(changes, call.at);
+        self.pry(facts, pries);
+        self.alter(place, changes, Some((callee, index)));
+        self.write_through(place, changes, true);
+        if grip != Shared {
+            self.vacate(place, move || does(Empties));
+            if names::may_wipe(call.name) {
+                self.edit(place, |facts| without_content(facts, move || does(Wipes)));
             }
-            handed[index] = own;
         }
     }
 
-    /// A secret that was just made.
-    pub(super) fn made(&self, when: impl Fn() -> Condition) -> Value {
-        let mut made = Value::default();
-        made.add(
-            Fact::Holds(Held::Owner(Origin::New)),
-            Condition::known(self.needs.forwards).and_then(&when),
-        );
-        made.add(
-            Fact::Holds(Held::Live),
-            Condition::known(self.needs.live).and_then(&when),
-        );
-        made
+    /// Adds what the callee may store behind one argument.
+    fn put_behind(
+        &mut self,
+        call: Call<'a, '_>,
+        index: usize,
+        arguments: &[Argument<'a>],
+        handed: &[Handed],
+    ) {
+        let (callee, target) = (call.callee, &arguments[index]);
+        let (mut stored, mut copies) = (Value::default(), NONE);
+        for (from, argument) in arguments.iter().enumerate().filter(|it| it.0 != index) {
+            copies |= handed[from].copies;
+            if names::may_store(call.name) && !argument.is_receiver {
+                let stores = move || callee.does(from, Stores);
+                // What is swapped is what lies behind the argument, and not the argument.
+                let value = match &argument.place {
+                    Some(place) if call.name != "swap" => self.borrow(place),
+                    _ => argument.value.flattened(),
+                };
+                let views = value
+                    .facts
+                    .only(|fact| matches!(fact.grip, Unique | Shared));
+                stored.add(&Value::of(
+                    (handed[from].owners | views).when(stores),
+                    value.writes,
+                ));
+            }
+        }
+        // A user's function that keeps its owners may still copy one field into another.
+        if target.place.is_some() && !target.value.fields.is_empty() {
+            copies |= handed[index]
+                .copies
+                .when(move || !(callee.is(IsKit) | callee.does(index, Escapes)));
+        }
+        let site = if target.place.is_some() {
+            target.site
+        } else {
+            Site::CARRIER
+        };
+        let grip = target.place.as_ref().map_or(Unique, |place| place.grip);
+        let can_hold = move || callee.can_move(index, grip) & site.is(Reaches);
+        let is_inside = target
+            .place
+            .as_ref()
+            .is_none_or(|it| !self.roots[it.root].is_outside);
+        let invented = if is_inside {
+            self.needs.made() | self.escaped()
+        } else {
+            NONE
+        };
+        stored.facts = stored
+            .facts
+            .when(move || callee.can_move(index, grip) & callee.does(index, Changes))
+            | (copies | invented.when(move || callee.does(index, Invents))).when(can_hold);
+        self.store_behind(target, &stored, call.at);
+        let is_pried = move || site.is(IsSecret) & site.is_loose() & !callee.is(IsKit);
+        let may_keep = move || is_pried() & (callee.is_foreign() | callee.does(index, Escapes));
+        self.escape(copies.when(may_keep), call.at);
     }
 
-    /// An input that has escaped by now.
-    pub(super) fn escaped(&self) -> Value {
-        let (held, mut escaped) = (Held::Owner(Origin::Elsewhere), Value::default());
-        escaped.add(
-            Fact::Holds(held),
-            self.state
-                .get(ELSEWHERE)
-                .map_or(Condition::NEVER, |it| it.holds(held)),
-        );
-        escaped
+    /// Adds `value` to what an argument leads to.
+    pub(super) fn store_behind(&mut self, argument: &Argument<'a>, value: &Value, at: At<'a>) {
+        match &argument.place {
+            Some(place) if place.grip == Shared => {}
+            Some(place) => self.store(place, value, at),
+            None => argument
+                .value
+                .flattened()
+                .writes
+                .feed(self.blamed(value.facts, at)),
+        }
     }
 
     /// Adds to the result what does not come from the arguments.
-    fn add_new(&mut self, call: &Call<'a, '_>, arity: usize, result: &mut Value) {
-        let (site, is_foreign) = (call.result, call.is_foreign());
-        let forwards =
-            || Condition::any((0..arity).map(|index| call.callee.does(index, Effect::Forwards)));
-        result.add_all(
-            &self.made(|| !forwards() & !site.is(TypeFact::IsCarrier)),
-            Condition::ALWAYS,
-        );
-        result.add_all(&self.escaped(), is_foreign);
-        let is_unique = is_foreign & !site.is(TypeFact::IsShared);
-        result.add(
-            pointer_elsewhere(Site::PLAIN),
-            is_unique & site.may_borrow(),
-        );
-        if self.needs.no_declassify {
-            result.add(
-                pointer_elsewhere(Site::OUTER_VIEW),
-                is_unique & site.is(TypeFact::IsView),
-            );
+    fn add_new(&mut self, call: Call<'a, '_>, arity: usize, result: &mut Value) {
+        let (callee, site, needs) = (call.callee, call.result, self.needs);
+        let forwards = move || Condition::any((0..arity).map(|index| callee.does(index, Forwards)));
+        let made = needs.made().when(move || !forwards() & !site.is(IsCarrier));
+        let shared = needs.owns(Owner(Elsewhere), move || {
+            site.is(IsSecret) & site.is_loose()
+        });
+        let borrowed = needs.owns(Owner(Elsewhere), move || site.is_aliased());
+        let borrowed = viewed(borrowed, Unique).when(move || !site.is(IsShared));
+        let old = (self.escaped() | shared | borrowed).when(move || callee.is_foreign());
+        let leads_out = move || callee.is_foreign() & !site.is(IsShared) & site.may_borrow();
+        let outward = self.outward(call.at);
+        result.add(&Value::of(made | old, link(outward, leads_out)));
+    }
+
+    /// Adds to the result what comes from one argument.
+    fn give_back(
+        &mut self,
+        call: Call<'a, '_>,
+        index: usize,
+        argument: &Argument<'a>,
+        handed: &Handed,
+        result: &mut Value,
+    ) {
+        let (callee, site, outcomes) = (call.callee, call.result, argument.outcomes);
+        let does = move |effect| callee.does(index, effect);
+        let has_fields = !argument.value.fields.is_empty()
+            && (argument.body.is_some() || names::may_rebuild(call.name));
+        let is_exact = move || Condition::known(has_fields).and_then(|| does(KeepsFields));
+        let returns = move || {
+            let parts = outcomes.iter().flatten().zip([ReturnsOk, ReturnsErr]);
+            let in_part = parts.map(|(site, effect)| does(effect) & site.is(Reaches));
+            (does(Returns) | Condition::any(in_part)) & !is_exact()
+        };
+        let mut lent = self.lend(argument, move || does(LendsMut) & !site.is(IsShared));
+        lent.facts = lent
+            .facts
+            .only(Fact::is_secret)
+            .when(move || does(Lends) & site.may_borrow());
+        lent.writes = link(lent.writes, move || site.may_borrow());
+        lent.facts |= handed.owners.when(returns) | handed.copies;
+        if let Some(place) = argument.place.as_ref().filter(|_| self.needs.fresh) {
+            // A type that passes as plain may come out of another, with any secret that it hides.
+            let inputs = self
+                .read(place)
+                .all()
+                .only(|it| matches!(it.item, Owner(Input(_))) && it.grip == Owned);
+            lent.facts |=
+                inputs.when(move || does(Returns) & callee.is(IsFresh) & !site.is(Reaches));
         }
-        if self.needs.fresh || self.needs.forwards {
-            let elsewhere = Held::Owner(Origin::Elsewhere);
-            result.add(
-                Fact::Holds(elsewhere),
-                is_foreign & site.is(TypeFact::IsSecret) & site.is_loose(),
-            );
-            result.add(
-                Fact::Sees(elsewhere),
-                Condition::known(self.needs.borrows).and_then(|| is_foreign & site.is_aliased()),
-            );
-            result.add(
-                pointer_elsewhere(Site::OUTER_SECRET),
-                is_foreign & site.is_aliased() & (is_unique | site.is_loose()),
-            );
+        if names::is_way_out(call.name) {
+            lent.add(&self.exposed(callee, argument));
+        }
+        result.add(&lent);
+
+        let is_lost = self.needs.owns(Change, move || !does(Forwards));
+        let mut exact = argument.value.clone();
+        exact.each_part(&mut |part| part.doubt(is_lost));
+        result.whole.extend(exact.wholes());
+        if has_fields {
+            let grip = argument.grip();
+            let moves = move |it: Fact| {
+                Condition::known(it.is_secret() && it.grip == Owned || it.grip == Bytes)
+            };
+            let exact = exact.edited(|facts| {
+                facts.each_if(move |it| moves(it) & is_exact() & callee.can_move(index, grip))
+            });
+            add_fields(result, &exact, self.needs.owns(Change, move || !is_exact()));
         }
     }
 }
 
-pub fn remove_contents(value: &mut Value, when: &dyn Fn() -> Condition) {
-    value.edit(&mut |entry| {
-        if matches!(entry.fact.held(), Some(Held::Content(_))) {
-            entry.when = entry.when & !when();
-        }
+fn hand(callee: Callee, index: usize, argument: &Argument<'_>) -> Handed {
+    let (facts, grip, is_value) = (
+        argument.value.all(),
+        argument.grip(),
+        argument.place.is_none(),
+    );
+    let owners = facts.map(move |fact| match fact.grip.max(grip) {
+        _ if !fact.is_secret() => (fact, NEVER),
+        Owned if is_value => (fact, ALWAYS),
+        grip => (fact.with(Owned), callee.can_move(index, grip)),
     });
+    let copy = move |fact: Fact| match fact.is_content() {
+        true => (
+            Fact::new(fact.item, Owned).blaming(fact.blame),
+            callee.copies(index),
+        ),
+        false => (fact, NEVER),
+    };
+    Handed {
+        owners,
+        copies: facts.map(copy),
+    }
+}
+
+/// Adds the facts of `from` to the same fields of `to`.
+fn add_fields(to: &mut Value, from: &Value, doubt: Facts) {
+    from.fields.keys().for_each(|key| _ = to.field_mut(key));
+    for (key, field) in &mut to.fields {
+        let theirs = from.stored(key);
+        field
+            .whole
+            .extend(theirs.whole.iter().map(|it| (it.0, it.1 | doubt)));
+        add_fields(field, &theirs, doubt);
+    }
+    to.facts |= from.facts;
+}
+
+fn without_content(facts: Facts, when: impl Fn() -> Condition + 'static) -> Facts {
+    facts.each_if(move |fact| {
+        if fact.is_content() && fact.grip == Owned {
+            !when()
+        } else {
+            ALWAYS
+        }
+    })
 }
 
 fn retire_fields(
@@ -354,7 +401,8 @@ fn retire_fields(
 ) {
     for (key, field) in &mut value.fields {
         path.push(key.clone());
-        remove_contents(field, &|| is_retired(path));
+        let when = is_retired(path);
+        field.each_part(&mut |part| part.facts = without_content(part.facts, move || when));
         retire_fields(field, path, is_retired);
         path.pop();
     }

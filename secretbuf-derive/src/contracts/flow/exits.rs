@@ -1,27 +1,23 @@
-//! The points at which contracts are judged: each way out of the function, and each `.await`.
+//! Where contracts are judged: at each way out of the function, each escape and each `.await`.
 
-use super::state::{ELSEWHERE, Target};
-use super::value::{Entry, Fact, Held, Origin, Value};
-use super::{Flow, Kind};
-use crate::contracts::attribute::Word;
-use crate::contracts::condition::Condition;
-use crate::contracts::finding::{Fault, Problem};
-use crate::contracts::questions::{Site, TypeFact};
-use quote::ToTokens;
+use super::solve::Solver;
+use super::*;
 
 impl<'a> Flow<'a> {
     /// Leaves the function or the closure.
-    pub(super) fn exit(&mut self, result: Value, at: &'a dyn ToTokens) {
+    pub(super) fn exit(&mut self, result: Value, at: At<'a>) {
         self.may_exit(result, at);
         self.state.is_reachable = false;
     }
 
-    pub(super) fn may_exit(&mut self, mut result: Value, at: &'a dyn ToTokens) {
+    pub(super) fn may_exit(&mut self, mut result: Value, at: At<'a>) {
         if !self.state.is_reachable {
             return;
         }
         if self.frames.len() > 1 {
-            self.carry_bytes_out(&mut result, at);
+            if self.needs.no_declassify {
+                result.each_part(&mut |part| part.facts = self.blamed(part.facts, at));
+            }
             let frame = self.frames.last_mut().expect("the closure's frame");
             frame.result = Value::either(frame.result.take(), Some(result));
             return frame.at_exit.join(&self.state);
@@ -30,167 +26,189 @@ impl<'a> Flow<'a> {
             self.found.returned_captures = self.closures[closure].captures.clone();
         }
         if self.needs.fresh && (self.needs.borrows || self.result != Site::PLAIN) {
-            self.check_fresh(&result, at);
+            self.check_fresh(result.all(), at);
         }
         self.check_forwards(&result, at);
-        self.check_retired(&result, Fault::NotRetired, at);
-        let is_behind = |root: &(super::Root, _)| {
-            root.0 != ELSEWHERE && matches!(self.roots[root.0.0].kind, Kind::Outside)
+        if self.needs.retires {
+            self.report(
+                Problem::OfFact(Fault::NotRetired),
+                at,
+                surviving(result.all()),
+            );
+            let outside = self
+                .state
+                .roots
+                .iter()
+                .filter(|it| self.roots[*it.0].is_outside);
+            let left = surviving(outside.fold(NONE, |all, it| all | it.1.all()));
+            self.report(
+                Problem::OfFact(Fault::NotRetired),
+                at,
+                left.only(|it| it.blame.is_some()),
+            );
+            self.report(
+                Problem::OfFact(Fault::LeftBehind),
+                at,
+                left.only(|it| it.blame.is_none()),
+            );
+        }
+    }
+
+    fn check_fresh(&mut self, facts: Facts, at: At<'a>) {
+        // A reference that a callee may have put in the result is there only if the type allows it.
+        let (borrows, site) = (self.needs.borrows, self.result);
+        let owners = facts.only(move |fact| borrows || fact.grip == Owned || fact.is_hidden);
+        let inputs = owners.only(|fact| matches!(fact.item, Owner(Input(_))));
+        self.report(Problem::OfFact(Fault::NotFresh), at, inputs);
+        let mut others = owners.only(|fact| fact.item == Owner(Elsewhere));
+        if facts != NONE {
+            // A borrowed secret was not made here, even if it has not been followed to its origin.
+            others |= self
+                .needs
+                .owns(Owner(Elsewhere), move || site.is(BorrowsSecret))
+                .given(inputs, false);
+        }
+        self.report(Problem::Fixed("FromElsewhere"), at, others);
+    }
+
+    fn check_forwards(&mut self, result: &Value, at: At<'a>) {
+        let forwarded: Rc<[usize]> = self
+            .named_by(Word::Forwards)
+            .iter()
+            .map(|it| it.0)
+            .collect();
+        for &input in forwarded.iter() {
+            let doubts = result.wholes().into_iter().filter(|it| it.0 == input);
+            let is_lacking = doubts.fold(change(|| ALWAYS), |all, it| all.given(it.1, true));
+            let forwarded = forwarded.clone();
+            let others = result.all().only(move |fact| match fact.item {
+                Owner(Input(it)) if forwarded.contains(&it) => false,
+                item => matches!(item, Owner(_)) && fact.grip == Owned,
+            });
+            let broken = change(|| ALWAYS).given(is_lacking | others, true);
+            self.report(self.about(Fault::NotForwarded, input), at, broken);
+        }
+    }
+
+    /// Lets the facts outlive the call.
+    pub(super) fn escape(&mut self, facts: Facts, at: At<'a>) {
+        self.leave(facts.map(|fact| (fact.blaming(None), ALWAYS)), at);
+    }
+
+    /// A set for `Value::writes` that leads out of the function. Each write takes its own blame.
+    pub(super) fn outward(&mut self, at: At<'a>) -> Facts {
+        let writes = if self.needs.effects {
+            Facts::open()
+        } else {
+            NONE
         };
-        let mut left = Value::default();
-        for (_, value) in self.state.roots().filter(is_behind) {
-            left.add_from(value, |fact| {
-                surviving(fact).map(|_| (fact.clone(), Condition::ALWAYS))
+        self.leave(writes, at);
+        writes
+    }
+
+    fn leave(&mut self, facts: Facts, at: At<'a>) {
+        if self.needs.retires {
+            self.report(Problem::OfFact(Fault::NotRetired), at, surviving(facts));
+        }
+        if self.needs.no_declassify {
+            self.report(Problem::Fixed("CopiedOut"), at, bytes::lent(facts));
+        }
+        self.pry(facts.only(|fact| fact.grip == Owned), || ALWAYS);
+    }
+
+    /// Any later callee may get at the inputs among the facts, if `when` holds.
+    pub(super) fn pry(&mut self, facts: Facts, when: impl Fn() -> Condition + 'static) {
+        if self.needs.fresh || self.needs.forwards {
+            self.state.get_mut(ELSEWHERE).facts |= facts.map(move |fact| match fact.item {
+                Owner(Input(_)) => (Fact::new(Owner(Elsewhere), Owned), when()),
+                _ => (fact, NEVER),
             });
         }
-        for entry in &left.entries {
-            let fault = if entry.blame.is_some() {
-                Fault::NotRetired
-            } else {
-                Fault::LeftBehind
-            };
-            if let Some(input) = surviving(&entry.fact) {
-                self.report_input(fault, input, self.at_fault(entry, at), entry.when);
-            }
-        }
     }
 
-    pub(super) fn at_fault(&self, entry: &Entry, otherwise: &'a dyn ToTokens) -> &'a dyn ToTokens {
-        entry.blame.map_or(otherwise, |blame| self.blames[blame.0])
-    }
-
-    fn check_fresh(&mut self, result: &Value, at: &'a dyn ToTokens) {
-        let mut old = result.flattened();
-        // A reference that a callee may have put in the result is there only if the type allows it.
-        let type_borrows = Condition::known(self.needs.borrows);
-
-        let mut borrowed = result.clone();
-        borrowed.edit(&mut |entry| match &entry.fact {
-            Fact::Points(pointer) if !pointer.place.is_exact => {
-                entry.when = entry.when & type_borrows
-            }
-            _ => {}
-        });
-        for target in self.state.reach(&borrowed) {
-            old.add_all(&self.secrets_at(&target), target.when);
-        }
-        // A borrowed secret was not made here, even if it has not been followed to its origin.
-        let is_old = old.has(|it| {
-            matches!(
-                it,
-                Fact::Sees(Held::Owner(_))
-                    | Fact::Holds(Held::Owner(Origin::Input(_) | Origin::Elsewhere))
-            )
-        });
-        let is_unexplained = !(type_borrows & is_old) & self.result.is(TypeFact::BorrowsSecret);
-        self.report(
-            Problem::Fixed("FromElsewhere"),
-            at,
-            Condition::known(!old.entries.is_empty()) & is_unexplained,
-        );
-        for entry in &old.entries {
-            let at = self.at_fault(entry, at);
-            match if let Fact::Sees(held) = entry.fact {
-                Some(held)
-            } else {
-                entry.fact.held()
-            } {
-                Some(Held::Owner(Origin::Input(input))) => {
-                    self.report_input(Fault::NotFresh, input, at, entry.when)
-                }
-                Some(Held::Owner(Origin::Elsewhere)) => {
-                    self.report(Problem::Fixed("FromElsewhere"), at, entry.when)
-                }
-                _ => {}
-            }
-        }
-    }
-
-    fn check_forwards(&mut self, result: &Value, at: &'a dyn ToTokens) {
-        let forwarded = self.named_by(Word::Forwards);
-        let is_forwarded = |origin| forwarded.iter().any(|it| Origin::Input(it.0) == origin);
-        for &(input, _) in &forwarded {
-            let wholes = result
-                .wholes()
-                .into_iter()
-                .filter(|it| it.0 == Origin::Input(input));
-            let is_lacking = wholes.fold(Condition::ALWAYS, |all, (_, doubt)| all & doubt);
-            let has_others = result
-                .has(|fact| matches!(fact.held(), Some(Held::Owner(it)) if !is_forwarded(it)));
-            self.report_input(Fault::NotForwarded, input, at, is_lacking | has_others);
-        }
-    }
-
-    /// Reports each retired input that `value`, which outlives the call, may hold.
-    pub(super) fn check_retired(&mut self, value: &Value, fault: Fault, at: &'a dyn ToTokens) {
-        value.each(&mut |entry| {
-            if let Some(input) = surviving(&entry.fact) {
-                self.report_input(fault, input, self.at_fault(entry, at), entry.when);
-            }
-        });
-    }
-
-    /// Reports each kept input that `target` overlaps, if `when` holds and `is_exempt` does not.
-    pub(super) fn check_kept(
-        &mut self,
-        target: &Target,
-        at: &'a dyn ToTokens,
-        when: impl Fn(&[super::value::Key]) -> Condition,
-    ) {
-        for (input, kept) in self.named_by(Word::Keeps) {
-            let path = &target.place.path;
-            let when = match kept.path.strip_prefix(&path[..]) {
-                _ if kept.root != target.place.root => continue,
-                Some(inside) if !inside.is_empty() => when(inside),
-                _ if path.starts_with(&kept.path) => when(&[]) & target.site.is(TypeFact::Reaches),
-                _ => continue,
-            };
-            self.report_input(Fault::NotKept, input, at, when);
-        }
+    /// An input that has escaped by now.
+    pub(super) fn escaped(&self) -> Facts {
+        self.state.roots.get(&ELSEWHERE).map_or(NONE, |it| it.facts)
     }
 
     /// Reports all that owns a live secret while the current future is suspended.
-    pub(super) fn suspend(&mut self, at: &'a dyn ToTokens, awaited: Condition) {
+    pub(super) fn suspend(&mut self, at: At<'a>, awaited: Facts) {
         let frame = self
             .frames
-            .iter()
+            .iter_mut()
             .rfind(|it| !it.is_inline)
-            .expect("the function's own frame");
-        if !self.needs.live || !frame.is_async {
+            .expect("the function's frame");
+        if !self.needs.live || !frame.is_async || !self.state.is_reachable {
             return;
         }
-        let [variables, temporaries, operands] = frame.outside;
-        let own = self.variables[variables..]
+        // It may capture a variable that is first named further on.
+        frame.suspensions.push((self.state.clone(), at));
+        let ([variables, temporaries, operands], state) = (frame.outside, self.state.clone());
+        for root in [
+            &self.variables[variables..],
+            &self.temporaries[temporaries..],
+        ]
+        .concat()
+        {
+            self.check_suspended(&state, root, at);
+        }
+        let waiting = self.operands[operands..]
             .iter()
-            .chain(&self.temporaries[temporaries..]);
-        let mut holders = vec![(
-            None,
-            awaited | Condition::any(self.operands[operands..].iter().copied()),
-        )];
-        for &root in frame.captures.keys().chain(own) {
-            let (info, mut value) = (
-                &self.roots[root.0],
-                self.state.get(root).cloned().unwrap_or_default(),
-            );
-            value.restrict(info.site);
-            let name = match &info.kind {
-                Kind::Variable(_, name, _) => Some(format!("`{name}`")),
-                _ => None,
-            };
-            holders.push((name, value.holds(Held::Live)));
+            .fold(awaited, |all, it| all | *it);
+        self.check_not_live(waiting, None, at);
+    }
+
+    pub(super) fn check_suspended(&mut self, state: &State, root: Root, at: At<'a>) {
+        let RootInfo { name, site, .. } = &self.roots[root];
+        let name = name.as_ref().map(|it| format!("`{}`", it.1));
+        self.check_not_live(self.restricted(state.get(root), *site).all(), name, at);
+    }
+
+    fn check_not_live(&mut self, facts: Facts, name: Option<String>, at: At<'a>) {
+        let name = name.unwrap_or_else(|| "a temporary or an argument".into());
+        let live = facts.only(|fact| fact.item == Live);
+        self.checks
+            .push((Problem::With(Fault::LiveAtAwait, name), at, live));
+    }
+
+    pub(super) fn about(&self, fault: Fault, input: usize) -> Problem {
+        Problem::With(fault, self.inputs[input].label.clone())
+    }
+
+    /// Turns the checks into findings, one for each problem and place.
+    pub(super) fn judge(&mut self) {
+        let (mut solver, mut known) = (Solver::new(), BTreeMap::new());
+        for (problem, at, facts) in std::mem::take(&mut self.checks) {
+            for &(fact, when) in solver.entries(facts) {
+                let problem = match (&problem, fact.item) {
+                    (Problem::OfFact(fault), Owner(Input(it)) | Content(it)) => {
+                        self.about(*fault, it)
+                    }
+                    _ => problem.clone(),
+                };
+                let (at, findings) = (
+                    fact.blame.map_or(at, |it| self.blames[it]),
+                    &mut self.found.findings,
+                );
+                let index = *known
+                    .entry((Node::of(at), problem.clone()))
+                    .or_insert_with(|| {
+                        findings.push(Finding {
+                            problem,
+                            at,
+                            when: NEVER,
+                        });
+                        findings.len() - 1
+                    });
+                findings[index].when |= when;
+            }
         }
-        for (name, when) in holders {
-            let name = name.unwrap_or_else(|| "a temporary or an argument".into());
-            self.report(Problem::With(Fault::LiveAtAwait, name), at, when);
-        }
+        self.state.is_reachable = true;
+        self.report_if("Tangled", &self.sig.ident, solver.is_unsettled);
     }
 }
 
-/// The retired input whose bytes the fact is about.
-fn surviving(fact: &Fact) -> Option<usize> {
-    match (fact, fact.held()) {
-        (Fact::Bytes(Origin::Input(input)), _) => Some(*input),
-        (_, Some(Held::Content(Origin::Input(input)))) => Some(input),
-        _ => None,
-    }
+/// The facts that keep a retired input's bytes alive.
+fn surviving(facts: Facts) -> Facts {
+    facts.only(|fact| matches!((fact.item, fact.grip), (Content(_), Owned | Bytes)))
 }

@@ -1,14 +1,9 @@
 //! The value of each kind of expression.
 
-use super::Flow;
-use super::control::Position;
-use super::places::{is_place, key_of, numbered, ungrouped};
-use super::state::pointer_elsewhere;
-use super::value::{Fact, Held, Key, Value};
-use crate::contracts::condition::Condition;
-use crate::contracts::finding::Problem;
-use crate::contracts::questions::{Aspect, Node, Site, Subject, TypeFact};
-use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprTry};
+use super::bytes::{bytes_in, lent};
+use super::*;
+use crate::contracts::syntax::is_plain;
+use syn::{BinOp, ExprBinary, ExprCast, ExprStruct, ExprTry, Type};
 
 impl<'a> Flow<'a> {
     pub(super) fn operand(&mut self, expr: &'a Expr) -> Value {
@@ -16,11 +11,15 @@ impl<'a> Flow<'a> {
     }
 
     /// Evaluates each in turn. An `.await` in one finds those before it live.
-    pub(super) fn operands(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<Value> {
+    pub(super) fn operands(
+        &mut self,
+        exprs: impl IntoIterator<Item = &'a Expr>,
+        position: Position,
+    ) -> Vec<Value> {
         let count = self.operands.len();
         let values = exprs.into_iter().map(|expr| {
-            let value = self.operand(expr);
-            self.operands.push(value.holds(Held::Live));
+            let value = self.value_in(expr, position);
+            self.operands.push(value.all());
             value
         });
         let values = values.collect();
@@ -28,60 +27,106 @@ impl<'a> Flow<'a> {
         values
     }
 
+    /// The value of `expr` where it may be coerced, as its type allows it to be.
+    pub(super) fn coerced(&mut self, expr: &'a Expr, position: Position) -> (Value, Site) {
+        let (mut value, site) = match ungrouped(expr) {
+            Expr::Reference(_) => {
+                let place = self.place(expr);
+                (self.reference(&place), place.site)
+            }
+            _ => {
+                let (value, site) = self.unrestricted(expr);
+                (self.restricted(value, site), site)
+            }
+        };
+        if position != Position::Element {
+            value.facts |= self.coercion(expr, site);
+        } else if self.needs.no_declassify {
+            self.report_if("Coerced", expr, site.is(CanCoerce));
+        }
+        (value, site)
+    }
+
+    /// Checks the coercion of `expr`, and returns what that shows of it.
+    pub(super) fn coercion(&mut self, expr: &'a Expr, site: Site) -> Facts {
+        self.check_coerced(expr, site);
+        // Another crate's guard passes as plain, until it is coerced to the secret behind it.
+        let coerced = self.found.sites.find(Node::of(expr), Aspect::Coerced);
+        let coerced = coerced.filter(|_| matches!(ungrouped(expr), Expr::Reference(_)));
+        coerced.map_or(NONE, |site| {
+            self.needs.owns(Access, move || site.is(LeadsToSecret))
+        })
+    }
+
+    /// An operand that has no expected type.
+    pub(super) fn uncoerced(&mut self, expr: &'a Expr) -> Value {
+        let (value, site) = self.unrestricted(expr);
+        self.restricted(value, site)
+    }
+
+    fn reference(&mut self, place: &Place) -> Value {
+        self.roots[place.root].is_borrowed = true;
+        self.borrow(place)
+    }
+
     /// The value of `expr`, and the type that is yet to restrict it. A variable keeps the value as
     /// it is, so that a secret is found again in a field of a type that passes as plain.
     ///
     /// The type is [`Site::CARRIER`] if the value is built from parts that have been restricted.
     pub(super) fn unrestricted(&mut self, whole: &'a Expr) -> (Value, Site) {
-        let expr = ungrouped(whole);
-        let nothing = (Value::default(), Site::PLAIN);
+        let (expr, nothing) = (ungrouped(whole), (Value::default(), Site::PLAIN));
         let value = match expr {
-            // A constant, a unit variant or a function.
-            Expr::Path(_) if self.local(expr, true).is_none() => Value::default(),
-            _ if is_place(expr) => {
-                let (targets, site) = self.place(whole);
-                return (self.take(&targets, site), site);
-            }
-            Expr::Reference(it) => self.reference(whole, &it.expr, it.mutability.is_some()),
-            Expr::RawAddr(it) => self.reference(whole, &it.expr, true),
-            Expr::Assign(assign) => {
-                match &*assign.left {
-                    Expr::Infer(_) => _ = self.place(&assign.right),
-                    left => {
-                        let value = self.operand(&assign.right);
-                        self.assign(left, value);
-                    }
+            // A constant, a unit variant or a function, unless a macro has declared it.
+            Expr::Path(path) if self.local(expr, true).is_none() => {
+                if !self.may_come_from_macro("", &path.path) {
+                    return (Value::default(), Site::CARRIER);
                 }
+                return (
+                    Value::of(self.needs.made() | self.escaped(), NONE),
+                    self.type_of(whole),
+                );
+            }
+            _ if is_place(expr) => {
+                let place = self.place(whole);
+                return (self.take(&place), place.site);
+            }
+            Expr::Reference(_) => {
+                let place = self.place(whole);
+                self.reference(&place)
+            }
+            Expr::RawAddr(it) => {
+                let place = self.place(&it.expr).borrowed(true);
+                self.reference(&place)
+            }
+            Expr::Assign(assign) if matches!(*assign.left, Expr::Infer(_)) => {
+                self.place(&assign.right);
                 return nothing;
             }
-            Expr::Cast(cast) => {
-                let (value, site) = self.unrestricted(&cast.expr);
-                if matches!(*cast.ty, syn::Type::Reference(_)) {
-                    let from = if site.is_asked() {
-                        site
-                    } else {
-                        self.type_of(&*cast.expr)
-                    };
-                    self.check_coercion(expr, from, |flow| flow.type_of(whole));
-                }
-                if site == Site::CARRIER {
-                    value
-                } else {
-                    self.restricted(value, site)
-                }
+            Expr::Assign(assign) => {
+                let value = self.operand(&assign.right);
+                self.assign(
+                    &assign.left,
+                    value,
+                    !is_plain(&assign.right) && !is_option(&assign.right),
+                );
+                return nothing;
             }
+            Expr::Cast(cast) if matches!(*cast.ty, Type::Path(_)) && is_plain(expr) => {
+                return (self.cast(whole, cast), Site::PLAIN);
+            }
+            Expr::Cast(cast) => self.cast(whole, cast),
             Expr::Unary(unary) => {
-                let operand = self.operand(&unary.expr);
+                let operand = self.uncoerced(&unary.expr);
                 self.operator(expr, &[operand])
             }
             Expr::Binary(binary) => return self.binary(expr, binary),
 
-            Expr::Tuple(tuple) => numbered_parts(self.operands(&tuple.elems)),
-            Expr::Array(array) => numbered_parts(self.operands(&array.elems)),
+            Expr::Tuple(tuple) => Value::numbered(self.operands(&tuple.elems, Position::Operand)),
+            Expr::Array(array) => Value::numbered(self.operands(&array.elems, Position::Element)),
             Expr::Repeat(repeat) => self.operand(&repeat.expr).flattened(),
             Expr::Range(range) => {
-                let ends = range.start.iter().chain(&range.end).map(|end| &**end);
-                numbered_parts(self.operands(ends)).flattened()
+                let ends = range.start.iter().chain(&range.end);
+                Value::numbered(ends.map(|end| self.uncoerced(end)).collect()).flattened()
             }
             Expr::Struct(literal) => self.struct_literal(whole, literal),
 
@@ -89,8 +134,9 @@ impl<'a> Flow<'a> {
             Expr::MethodCall(call) => return self.method_call(whole, call, None),
             Expr::Await(it) => return self.awaited(whole, it),
             Expr::Macro(call) => {
-                let site = self.type_of(whole);
-                return (self.unknown_macro(&call.mac, site), site);
+                let mut value = self.unknown_macro(&call.mac);
+                value.facts |= self.needs.made();
+                return (value, self.type_of(whole));
             }
             Expr::Closure(_) | Expr::Async(_) => self.stored_closure(expr),
             Expr::Try(it) => return self.question_mark(whole, it),
@@ -99,7 +145,7 @@ impl<'a> Flow<'a> {
                 let rest = it
                     .expr
                     .as_ref()
-                    .map(|result| self.value_in(result, Position::Result));
+                    .map(|it| self.value_in(it, Position::Result));
                 self.exit(rest.unwrap_or_default(), expr);
                 return nothing;
             }
@@ -131,20 +177,19 @@ impl<'a> Flow<'a> {
         (value, Site::CARRIER)
     }
 
-    fn reference(&mut self, whole: &'a Expr, expr: &'a Expr, is_mutable: bool) -> Value {
-        let (targets, site) = self.place(expr);
-        if matches!(ungrouped(whole), Expr::Reference(_)) {
-            self.check_coerced_from(whole, site);
+    fn cast(&mut self, whole: &'a Expr, cast: &'a ExprCast) -> Value {
+        let (value, site) = self.unrestricted(&cast.expr);
+        let is_open = matches!(&*cast.ty, Type::Ptr(it) if matches!(*it.elem, Type::Infer(_)));
+        if is_open || matches!(*cast.ty, Type::Reference(_)) {
+            let types = (self.asked(site, &cast.expr), self.type_of(whole));
+            match is_open {
+                true => self.found.casts.push(types),
+                false => self.check_coercion(whole, types.0, |_| types.1),
+            }
         }
-        let mut value = self.borrow(&targets, site, is_mutable);
-        // Another crate's guard passes as plain, until it is coerced to the secret behind it.
-        if let Some(coerced) = self.found.sites.find(Node::of(whole), Aspect::Coerced) {
-            value.add(
-                Fact::Holds(Held::Access),
-                coerced.is(TypeFact::LeadsToSecret),
-            );
-        }
-        value
+        // A raw pointer passes as plain.
+        self.restricted(value, site)
+            .edited(|facts| facts.map(|it| (it.hidden(it.is_hidden || it.item == Handle), ALWAYS)))
     }
 
     fn binary(&mut self, expr: &'a Expr, binary: &'a ExprBinary) -> (Value, Site) {
@@ -164,145 +209,100 @@ impl<'a> Flow<'a> {
             Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_) | BitXor(_) | BitAnd(_) | BitOr(_)
             | Shl(_) | Shr(_) => {
                 let operands = [&*binary.left, &*binary.right].map(|it| self.uncoerced(it));
-                let value = self.operator(expr, &operands);
-                let is_plain = self.needs.effects
-                    && operands.iter().all(|it| it.flattened().entries.is_empty());
-                return (value, if is_plain { Site::PLAIN } else { Site::CARRIER });
+                return (self.operator(expr, &operands), Site::CARRIER);
             }
             _ => {
-                let right = self.uncoerced(&binary.right);
-                let (targets, site) = self.place(&binary.left);
-                let left = self.borrow(&targets, site, false);
-                let value = self.operator(expr, &[right, left]);
-                for target in &targets {
-                    self.check_kept(target, expr, |_| target.when);
-                    self.state.change(target, target.when, |it| {
-                        it.doubt(&|| site.is(TypeFact::Owns))
-                    });
-                    self.store(target, &value, target.when, expr);
-                }
+                let (right, place) = (self.uncoerced(&binary.right), self.place(&binary.left));
+                let (left, site) = (viewed(self.contents(&place).all(), Shared), place.site);
+                let mut value = self.operator(expr, &[right, Value::of(left, NONE)]);
+                value.facts |= self.needs.owns(Change, move || site.is(Reaches));
+                self.store(&place, &value, expr);
             }
         }
         (Value::default(), Site::PLAIN)
     }
 
-    /// An operand that has no expected type.
-    pub(super) fn uncoerced(&mut self, expr: &'a Expr) -> Value {
-        let (value, site) = self.unrestricted(expr);
-        if site == Site::CARRIER {
-            value
-        } else {
-            self.restricted(value, site)
-        }
-    }
-
     /// On a type that holds a secret, an operator is a call with no summary.
     fn operator(&mut self, expr: &'a Expr, operands: &[Value]) -> Value {
-        let mut result = Value::default();
-        for operand in operands {
-            if self.needs.no_declassify {
-                self.report(
-                    Problem::Fixed("Declassifies"),
-                    expr,
-                    operand.holds(Held::Access),
-                );
-            }
-            let mut owners = Value::default();
-            owners.add_from(operand, |fact| {
-                fact.is_owner().then(|| (fact.clone(), Condition::ALWAYS))
-            });
-            self.escape(&owners, Condition::ALWAYS, expr);
-            owners
-                .entries
-                .retain(|it| !matches!(it.fact.held(), Some(Held::Content(_))));
-            result.add_all(&owners, Condition::ALWAYS);
-            // What is computed from a retired secret is no copy of it, but it is as secret.
-            result.add_from(&self.bytes_in(operand), |fact| {
-                super::bytes::is_watched(fact).then(|| (fact.clone(), Condition::ALWAYS))
-            });
-        }
-        result
+        let facts = operands.iter().fold(NONE, |all, it| all | it.all());
+        self.report(
+            Problem::Fixed("Declassifies"),
+            expr,
+            facts.only(|fact| fact.item == Access),
+        );
+        let owners = facts.only(|fact| fact.is_secret() && fact.grip == Owned);
+        self.escape(owners, expr);
+        // What is computed from a retired secret is no copy of it, but it is as secret.
+        Value::of(owners.only(|fact| !fact.is_content()) | lent(facts), NONE)
     }
 
     fn struct_literal(&mut self, whole: &'a Expr, literal: &'a ExprStruct) -> Value {
-        let fields = self.operands(literal.fields.iter().map(|field| &field.expr));
+        let fields = self.operands(literal.fields.iter().map(|it| &it.expr), Position::Operand);
         // Only the other fields leave the base, so all of it stays live.
         let mut value = literal.rest.as_ref().map_or_else(Value::default, |base| {
-            let (targets, site) = self.place(base);
-            let before = self.state.clone();
-            let mut rest = self.take(&targets, site);
+            let (place, before) = (self.place(base), self.state.clone());
+            let mut rest = self.take(&place);
             self.state.join(&before);
-            rest.doubt(&|| Condition::ALWAYS);
-            self.restricted(rest, site)
+            rest.each_part(&mut |part| part.whole.clear());
+            self.restricted(rest, place.site)
         });
-        let keys = literal.fields.iter().map(|field| key_of(&field.member));
-        value.fields.extend(keys.zip(fields));
+        value.fields.extend(
+            literal
+                .fields
+                .iter()
+                .map(|it| key_of(&it.member))
+                .zip(fields),
+        );
         self.constructed(whole, &literal.path, value)
     }
 
     /// A value of a user's type, which may pass as plain or have drop code of its own.
-    pub(super) fn constructed(
-        &mut self,
-        whole: &'a Expr,
-        path: &'a syn::Path,
-        mut value: Value,
-    ) -> Value {
+    pub(super) fn constructed(&mut self, whole: &'a Expr, at: At<'a>, mut value: Value) -> Value {
         let site = self.type_of(whole);
-        if !self
-            .named_by(crate::contracts::attribute::Word::Retires)
-            .is_empty()
-        {
-            let mut contents = Value::default();
-            contents.add_from(&value, |fact| {
-                matches!(fact.held(), Some(Held::Content(_)))
-                    .then(|| (fact.clone(), site.has_own_drop()))
-            });
-            self.escape(&contents, Condition::ALWAYS, path);
-            value.add(pointer_elsewhere(Site::PLAIN), site.has_own_drop());
+        if self.needs.retires {
+            let written = Facts::open();
+            self.escape(
+                (value.all() | written)
+                    .only(Fact::is_content)
+                    .when(move || site.has_own_drop()),
+                at,
+            );
+            value.writes = to_both(value.writes, written);
         }
-        for field in value.fields.values_mut() {
-            let mut hidden = Value::default();
-            hidden.add_from(field, |fact| match fact {
-                Fact::Holds(held) => Some((Fact::Hides(*held), !site.is(TypeFact::Reaches))),
-                _ => None,
-            });
-            field.add_all(&hidden, Condition::ALWAYS);
-        }
-        value
+        let may_hide = move |it: Fact| {
+            if it.grip == Owned {
+                !site.is(Reaches)
+            } else {
+                ALWAYS
+            }
+        };
+        value.edited(|facts| facts | hide(facts.each_if(may_hide)))
     }
 
     fn question_mark(&mut self, whole: &'a Expr, it: &'a ExprTry) -> (Value, Site) {
         let (outcome, site) = self.unrestricted(&it.expr);
-        let site = if !site.is_asked() {
-            self.type_of(&*it.expr)
-        } else {
-            site
-        };
-        let residual = self
-            .found
-            .sites
-            .at(Node::of(it), Aspect::Residual, || Subject::Residual(site));
-        let mut early = outcome.flattened();
-        early.edit(&mut |entry| match entry.fact {
-            Fact::Bytes(_) => entry.when = entry.when & residual.is(TypeFact::HoldsBytes),
-            Fact::Points(_) | Fact::Sees(_) => {
-                entry.when = entry.when & residual.is(TypeFact::Reaches)
+        let site = self.asked(site, &it.expr);
+        let residual = self.found.sites.part(site, "residual");
+        let secrets = outcome.all().only(|it| it.grip != Bytes);
+        let mut early = self.restricted(Value::of(secrets, NONE), residual);
+        // The bytes that a function was reading are no part of its error.
+        early.facts = early.facts.each_if(move |it| {
+            if it.grip == Owned {
+                ALWAYS
+            } else {
+                residual.is(Reaches)
             }
-            _ => {}
         });
-        early.restrict(residual);
+        early.facts |= bytes_in(&outcome).when(move || residual.is(HoldsBytes));
         self.may_exit(early, &it.question_token);
         (outcome.field(&numbered(0)), self.type_of(whole))
     }
 }
 
-/// A tuple, an array, or the fields of a tuple struct.
-pub fn numbered_parts(parts: Vec<Value>) -> Value {
-    let keys = (0..).map(numbered);
-    Value {
-        fields: keys
-            .zip(parts)
-            .collect::<std::collections::BTreeMap<Key, _>>(),
-        ..Value::default()
+/// Whether it is `None` or `Some(..)`, so that the place which gets it may be empty.
+fn is_option(expr: &Expr) -> bool {
+    match ungrouped(expr) {
+        Expr::Call(call) => matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Some")),
+        other => matches!(other, Expr::Path(it) if it.path.is_ident("None")),
     }
 }

@@ -1,13 +1,7 @@
 //! The state in which a function starts.
 
-use super::places::key_of;
-use super::state::{Target, reference};
-use super::value::{Fact, Held, Origin, Place, Value};
-use super::{Flow, Kind};
-use crate::contracts::attribute::{Clause, Word};
-use crate::contracts::condition::Condition;
-use crate::contracts::finding::Problem;
-use crate::contracts::questions::{Node, Site, TypeFact};
+use super::*;
+use crate::contracts::attribute::Clause;
 use crate::contracts::signature::{self, Parameter, Passing};
 use quote::quote;
 use syn::{FnArg, ReturnType, Type};
@@ -15,20 +9,20 @@ use syn::{FnArg, ReturnType, Type};
 /// A parameter, or what one contract names.
 pub struct Input {
     pub label: String,
-    /// The number of its parameter.
-    pub parameter: usize,
     /// The contract, and the place where its subject lies at the start.
-    pub contract: Option<(Word, Place)>,
+    contract: Option<(Word, Place)>,
 }
 
 impl<'a> Flow<'a> {
     pub(super) fn enter(&mut self) {
-        if let ReturnType::Type(_, ty) = &self.sig.output {
+        self.state.is_reachable = true;
+        self.root(Value::default(), Site::PLAIN);
+        if let (ReturnType::Type(_, ty), true) = (&self.sig.output, self.needs.effects) {
             self.result = self.written_type(ty);
         }
-        for (number, parameter) in signature::parameters(self.sig).iter().enumerate() {
-            self.parameter(number, parameter);
-        }
+        signature::parameters(self.sig)
+            .iter()
+            .for_each(|it| self.parameter(it));
     }
 
     fn written_type(&mut self, ty: &Type) -> Site {
@@ -41,17 +35,16 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn parameter(&mut self, number: usize, parameter: &Parameter<'a>) {
-        let attribute = self.attribute;
-        let names_it = |clause: &&Clause| {
-            clause
-                .value
+    fn parameter(&mut self, parameter: &Parameter<'a>) {
+        let (attribute, needs) = (self.attribute, self.needs);
+        let names_it = |it: &&Clause| {
+            it.value
                 .as_ref()
                 .is_some_and(|it| parameter.is_named(&it.root))
         };
         let contracts: Vec<&Clause> = attribute.contracts().filter(names_it).collect();
         let declared = match (&parameter.name, parameter.input) {
-            (Some(name), _) => self.found.sites.written(quote!(__own::of(&#name))),
+            (Some(name), _) => self.found.sites.variable(name),
             (None, FnArg::Typed(typed)) => self.written_type(&typed.ty),
             (None, FnArg::Receiver(_)) => unreachable!("a receiver is named `self`"),
         };
@@ -66,142 +59,108 @@ impl<'a> Flow<'a> {
             declared
         };
 
-        let node = Node::of(parameter.input);
-        let kind = match &parameter.name {
-            Some(name) => Kind::Variable(name.clone(), name.to_string(), declared),
-            None => Kind::Temporary,
-        };
-        let (root, behind) = (
-            self.root(node, kind, site),
-            self.root(node, Kind::Outside, site),
-        );
-        self.roots[root.0].is_mutable = parameter.is_mutable();
-        let home = if parameter.passing == Passing::Value {
-            root
-        } else {
-            behind
-        };
-        let origin = self.input(Input {
+        let number = self.inputs.len();
+        self.inputs.push(Input {
             label: parameter.label(),
-            parameter: number,
             contract: None,
         });
-        let mut value = Value::default();
-        if site != Site::PLAIN {
-            let needs = self.needs;
-            value.add(
-                Fact::Holds(Held::Owner(origin)),
-                Condition::known(needs.fresh || needs.forwards),
-            );
-            value.add(Fact::Holds(Held::Live), Condition::known(needs.live));
-            value.add(Fact::Holds(Held::Access), Condition::known(needs.access));
-        }
-        let is_retired = contracts
+        let items = [Owner(Input(number)), Live, Access]
+            .into_iter()
+            .filter(|_| site != Site::PLAIN);
+        let facts = items.fold(NONE, |all, item| all | needs.owns(item, || ALWAYS));
+        let root = self.root(Value::of(facts, NONE), site);
+        let mut place = Place::of(root, site);
+        contracts
             .iter()
-            .any(|it| it.word == Word::Retires && it.names_whole());
-        let mut outside = value.clone();
-        for clause in contracts {
-            self.named(
-                clause,
-                parameter,
-                origin,
-                Target::of(home, site),
-                &mut value,
-            );
-        }
+            .for_each(|clause| self.named(clause, parameter, number, &place));
 
-        let target = [Target::of(behind, site)];
         if parameter.passing != Passing::Value {
-            self.state.set(behind, value);
-            value = reference(&target, parameter.passing == Passing::Unique);
-        } else if site != Site::PLAIN {
+            self.roots[root].is_outside = true;
+            place = place.borrowed(parameter.passing == Passing::Unique);
+        } else if site != Site::PLAIN && needs.effects {
             // An alias or a wrapper may hide a reference.
-            if self.needs.effects && !is_retired {
-                outside.add_from(&value, |fact| {
-                    matches!(fact.held(), Some(Held::Content(_)))
-                        .then(|| (fact.clone(), site.is_aliased()))
-                });
-                self.state.set(behind, outside);
-                value.add(target[0].pointer(true), site.may_borrow());
-            }
-            if let Some(name) = &parameter.name {
-                self.check_collection(name, parameter.input, site);
-            }
+            let behind =
+                viewed(facts.only(Fact::is_secret), Unique).when(move || site.is_aliased());
+            let outward = self.outward(parameter.input);
+            let writes = link(outward, move || site.may_borrow());
+            self.state.get_mut(root).add(&Value::of(behind, writes));
         }
-        self.variables.push(root);
-        self.state.set(root, value);
-        if let (None, FnArg::Typed(typed)) = (&parameter.name, parameter.input) {
-            self.bind(&typed.pat, &[Target::of(root, site)]);
+        match (&parameter.name, parameter.input) {
+            (Some(name), _) => {
+                if !place.is_reference {
+                    self.check_collection(name, parameter.input, site);
+                }
+                let binding = self.binding(&place, parameter.is_mutable());
+                self.declare(name, binding, parameter.is_mutable(), site, declared);
+            }
+            (None, FnArg::Typed(typed)) => {
+                self.variables.extend((!place.is_reference).then_some(root));
+                self.bind(&typed.pat, &place);
+            }
+            (None, FnArg::Receiver(_)) => {}
         }
     }
 
-    fn input(&mut self, input: Input) -> Origin {
-        self.inputs.push(input);
-        Origin::Input(self.inputs.len() - 1)
-    }
-
-    /// Marks the part of `value` that a contract names.
+    /// Marks the part of a parameter that a contract names.
     fn named(
         &mut self,
         clause: &'a Clause,
         parameter: &Parameter<'a>,
-        of: Origin,
-        home: Target,
-        value: &mut Value,
+        number: usize,
+        home: &Place,
     ) {
-        let (Some(named), Origin::Input(of_parameter)) = (&clause.value, of) else {
-            return;
-        };
+        let Some(named) = &clause.value else { return };
         let place = Place {
             path: named.members.iter().map(key_of).collect(),
-            ..home.place
+            ..home.clone()
         };
-        let part = value.part_mut(&place.path, || Condition::NEVER);
-        let is_whole = clause.names_whole();
-        let origin = self.input(Input {
+        let (input, is_whole) = (self.inputs.len(), clause.names_whole());
+        let contract = Some((clause.word, place.clone()));
+        self.inputs.push(Input {
             label: named.to_string(),
-            parameter: self.inputs[of_parameter].parameter,
-            contract: Some((clause.word, place)),
+            contract,
         });
         // The type around a field may pass as plain.
-        let holds = |held| {
-            if is_whole {
-                Fact::Holds(held)
-            } else {
-                Fact::Hides(held)
-            }
-        };
-        match clause.word {
-            Word::Forwards => {
-                part.edit(&mut |entry| {
-                    if entry.fact == Fact::Holds(Held::Owner(of)) {
-                        entry.fact = holds(Held::Owner(origin));
-                    }
-                });
-                part.whole.push((origin, Condition::NEVER));
-            }
-            Word::Retires => {
-                part.add_everywhere(&Value::of(holds(Held::Content(origin))));
-                part.add(holds(Held::Access), Condition::ALWAYS);
-                if !is_whole
-                    || !parameter
-                        .target
-                        .is_some_and(|ty| signature::is_generic(ty, self.sig))
-                {
-                    let star = (is_whole && parameter.passing != Passing::Value).then(|| quote!(*));
-                    let site = self.found.sites.written(quote!(__own::of(&#star #named)));
-                    let is_unfit =
-                        !site.is(TypeFact::IsSecret) | site.is(TypeFact::IsView) | site.is_loose();
-                    self.report(Problem::Fixed("NotRetirable"), named, is_unfit);
+        let owns = move |item| Fact::new(item, Owned).hidden(!is_whole);
+        let part = self.at(&place, |_| {});
+        if clause.word == Word::Forwards {
+            let rename = move |it: Fact| {
+                if it.item == Owner(Input(number)) {
+                    owns(Owner(Input(input)))
+                } else {
+                    it
                 }
+            };
+            part.facts = part.facts.map(move |fact| (rename(fact), ALWAYS));
+            part.whole.push((input, NONE));
+        } else if clause.word == Word::Retires {
+            part.add(&Value::of(
+                Facts::one(owns(Content(input)), || ALWAYS),
+                NONE,
+            ));
+            let (is_value, ty) = (parameter.passing == Passing::Value, parameter.target);
+            if !is_whole || !ty.is_some_and(|ty| signature::is_generic(ty, self.sig)) {
+                let (site, is_borrowed) = match (is_whole, is_value) {
+                    (true, true) => (home.site, NEVER),
+                    (true, false) => (self.found.sites.written(quote!(__own::of(&*#named))), NEVER),
+                    // An alias may hide a reference.
+                    (false, _) => (
+                        self.found.sites.written(quote!(__own::of(&#named))),
+                        Condition::known(is_value) & home.site.is(IsView),
+                    ),
+                };
+                self.report_if(
+                    "NotRetirable",
+                    named,
+                    !site.is(IsSecret) | site.is(IsView) | site.is_loose() | is_borrowed,
+                );
             }
-            _ => {}
         }
     }
 
     /// Each input that `word` names, with its number and its place.
     pub(super) fn named_by(&self, word: Word) -> Vec<(usize, Place)> {
-        let contracts = self
+        let named = self
             .inputs
             .iter()
             .enumerate()
@@ -209,6 +168,6 @@ impl<'a> Flow<'a> {
                 let (_, place) = input.contract.as_ref().filter(|it| it.0 == word)?;
                 Some((number, place.clone()))
             });
-        contracts.collect()
+        named.collect()
     }
 }

@@ -1,9 +1,8 @@
 //! The flow analysis: it follows the secrets through a function's body.
 //!
-//! It walks the body as an interpreter would, with a [`Value`] for each expression. Branches are
-//! joined, and a loop is walked until nothing changes. It sees no type and no callee, so each fact
-//! holds under a [`Condition`] that the compiler evaluates later. Only the facts that the
-//! function's own contracts need are followed.
+//! It walks the body once, as an interpreter would, with a [`Value`] for each expression. It sees no
+//! type and no callee, so each [`Fact`] holds under a [`Condition`] that the compiler evaluates
+//! later. Only the facts that the function's own contracts need are followed.
 
 mod bytes;
 mod callee;
@@ -13,29 +12,36 @@ mod control;
 mod effects;
 mod exits;
 mod expressions;
+mod facts;
 mod inputs;
 mod patterns;
 mod places;
-mod state;
-mod transfers;
+mod solve;
 mod unknown_macros;
 mod value;
 
+// The vocabulary that every file of the analysis shares.
 use super::attribute::{Attribute, Word};
-use super::condition::Condition;
+use super::condition::{ALWAYS, Condition, NEVER};
 use super::finding::{Fault, Finding, Problem};
-use super::questions::{Node, Site, Sites};
-use closures::Closure;
-use control::{Breakable, Position};
-use inputs::Input;
+use super::names;
+use super::questions::{Aspect, Node, Question, Site, Sites};
+use super::questions::{CallFact::*, Effect::*, TypeFact::*};
+use super::syntax::{is_place, key_of, numbered, ungrouped};
+use callee::{Argument, Call, Callee};
+use control::Position;
+use facts::{Fact, Facts, Grip, Item, NONE};
+use facts::{Grip::*, Item::*, Origin::*};
+use places::{Place, hide, viewed};
 use proc_macro2::{Ident, TokenStream};
 use quote::ToTokens;
-use state::{ELSEWHERE, State};
 use std::collections::BTreeMap;
-use syn::{Block, Safety, Signature};
-use value::{Blame, Root, Value};
+use std::rc::Rc;
+use syn::{Block, Expr, Signature};
+use value::{ELSEWHERE, Key, Root, State, Value, change, link, to_both};
 
-pub(super) use places::{is_place, key_of, ungrouped};
+/// The tokens that an error points at.
+type At<'a> = &'a dyn ToTokens;
 
 /// What the analysis has found in one function.
 pub(super) struct Analysis<'a> {
@@ -43,6 +49,10 @@ pub(super) struct Analysis<'a> {
     pub sites: Sites,
     /// The variables that each closure or async block captures, with the sites of their types.
     pub captures: BTreeMap<Node, Vec<(Ident, Site)>>,
+    /// The same for the variables that each macro may declare again.
+    pub redeclared: BTreeMap<Node, Vec<(Ident, Site)>>,
+    /// The types before and after each cast to `*const _` or `*mut _`.
+    pub casts: Vec<(Site, Site)>,
     /// What a returned closure captures, in words.
     pub returned_captures: Vec<String>,
 }
@@ -53,35 +63,28 @@ pub(super) fn analyse<'a>(
     body: &'a Block,
     defined_macros: &'a [(Ident, TokenStream)],
     has_unsafe: bool,
+    has_glob: bool,
 ) -> Analysis<'a> {
     Condition::start_function();
-    let is_unsafe = matches!(sig.safety, Safety::Unsafe(_));
-    let needs = Needs {
-        fresh: attribute.has(Word::Fresh),
-        borrows: attribute.has(Word::Fresh)
-            && super::signature::spells_borrow(&sig.output.to_token_stream().to_string()),
-        forwards: attribute.has(Word::Forwards),
-        no_declassify: attribute.has(Word::NoDeclassify),
-        live: attribute.has(Word::NoSecretAcrossAwait),
-        access: attribute.has(Word::NoDeclassify) || attribute.has(Word::Retires) || has_unsafe,
-        effects: attribute.contracts().next().is_some(),
-    };
+    Facts::start_function();
     let mut flow = Flow {
         attribute,
         sig,
-        needs,
+        needs: Needs::of(attribute, sig, has_unsafe),
         defined_macros,
         found: Analysis {
             findings: Vec::new(),
             sites: Sites::new(),
             captures: BTreeMap::new(),
+            redeclared: BTreeMap::new(),
+            casts: Vec::new(),
             returned_captures: Vec::new(),
         },
+        checks: Vec::new(),
         inputs: Vec::new(),
         result: Site::CARRIER,
         state: State::default(),
         roots: Vec::new(),
-        root_at: BTreeMap::new(),
         blames: Vec::new(),
         variables: Vec::new(),
         temporaries: Vec::new(),
@@ -91,34 +94,16 @@ pub(super) fn analyse<'a>(
             ..Frame::default()
         }],
         closures: Vec::new(),
-        conversions: Vec::new(),
-        is_unsafe,
-        inline: None,
-        loops: 0,
+        wrappers: Vec::new(),
+        statement_macros: Vec::new(),
+        has_glob,
+        is_unsafe: matches!(sig.safety, syn::Safety::Unsafe(_)),
     };
-    flow.root(Node::of(attribute), Kind::Outside, Site::PLAIN);
-    flow.state.set(ELSEWHERE, Value::default());
-    flow.state.is_reachable = true;
     flow.enter();
     let result = flow.block(body, Position::Result);
     flow.exit(result, &sig.ident);
-    flow.found.findings = merged(flow.found.findings);
+    flow.judge();
     flow.found
-}
-
-/// One finding for each problem and place.
-fn merged(findings: Vec<Finding<'_>>) -> Vec<Finding<'_>> {
-    let mut distinct: Vec<Finding<'_>> = Vec::new();
-    for finding in findings {
-        let is_same = |it: &&mut Finding<'_>| {
-            std::ptr::addr_eq(it.at, finding.at) && it.problem == finding.problem
-        };
-        match distinct.iter_mut().find(is_same) {
-            Some(same) => same.when |= finding.when,
-            None => distinct.push(finding),
-        }
-    }
-    distinct
 }
 
 /// Which facts the contracts need.
@@ -128,11 +113,55 @@ struct Needs {
     /// The result is to be `fresh`, and its type spells a borrow.
     borrows: bool,
     forwards: bool,
+    retires: bool,
+    /// `keeps` or `forwards`.
+    changes: bool,
     no_declassify: bool,
     live: bool,
-    access: bool,
+    handles: bool,
     /// There is any contract, so it matters what callees do.
     effects: bool,
+}
+
+impl Needs {
+    fn of(attribute: &Attribute, sig: &Signature, has_unsafe: bool) -> Self {
+        let output = || sig.output.to_token_stream().to_string();
+        let has = |word| attribute.has(word);
+        Self {
+            fresh: has(Word::Fresh),
+            borrows: has(Word::Fresh) && super::signature::spells_borrow(&output()),
+            forwards: has(Word::Forwards),
+            retires: has(Word::Retires),
+            changes: has(Word::Keeps) || has(Word::Forwards),
+            no_declassify: has(Word::NoDeclassify),
+            live: has(Word::NoSecretAcrossAwait),
+            handles: has_unsafe,
+            effects: attribute.contracts().next().is_some(),
+        }
+    }
+
+    /// The fact that a value owns `item`, if a contract needs to know.
+    fn owns(self, item: Item, when: impl Fn() -> Condition + 'static) -> Facts {
+        let is_needed = match item {
+            Owner(New) => self.forwards,
+            Owner(_) => self.fresh || self.forwards,
+            Live => self.live,
+            Access | Lent(_) => self.no_declassify,
+            Handle => self.handles,
+            Change => self.changes,
+            Content(_) | Vacancy => true,
+        };
+        if is_needed {
+            Facts::one(Fact::new(item, Owned), when)
+        } else {
+            NONE
+        }
+    }
+
+    /// A secret that was just made.
+    fn made(self) -> Facts {
+        self.owns(Owner(New), || ALWAYS) | self.owns(Live, || ALWAYS)
+    }
 }
 
 struct Flow<'a> {
@@ -141,46 +170,44 @@ struct Flow<'a> {
     needs: Needs,
     defined_macros: &'a [(Ident, TokenStream)],
     found: Analysis<'a>,
-    inputs: Vec<Input>,
+    /// Each is a finding if its set turns out to have a fact.
+    checks: Vec<(Problem, At<'a>, Facts)>,
+    inputs: Vec<inputs::Input>,
     /// The type of the function's result.
     result: Site,
     state: State,
     roots: Vec<RootInfo>,
-    root_at: BTreeMap<(Node, bool), Root>,
-    blames: Vec<&'a dyn ToTokens>,
+    blames: Vec<At<'a>>,
     /// Those in scope, innermost last. A shadowed one is still live.
     variables: Vec<Root>,
     /// Each lives to the end of its statement.
     temporaries: Vec<Root>,
-    /// For each operand that waits for a later one, when it owns a live secret.
-    operands: Vec<Condition>,
+    /// The facts of each operand that waits for a later one.
+    operands: Vec<Facts>,
     /// The function, then each closure or async block around the current point.
     frames: Vec<Frame<'a>>,
-    closures: Vec<Closure>,
-    /// The results of `into` and of locks. One that cannot be proved plain holds only what it was made from.
-    conversions: Vec<Site>,
+    closures: Vec<closures::Closure>,
+    /// The types of the results of `names::is_wrapper`.
+    wrappers: Vec<Site>,
+    /// The text of the unknown macros that have stood as statements so far. They may have declared anything.
+    statement_macros: Vec<String>,
+    /// The body imports all the names of something.
+    has_glob: bool,
     is_unsafe: bool,
-    /// The async block that is being awaited where it is written.
-    inline: Option<Node>,
-    /// How many loops and closures are around the current point.
-    loops: usize,
 }
 
 struct RootInfo {
-    kind: Kind,
+    /// A variable's name, as a token and as text, and the type that a closure captures it with.
+    name: Option<(Ident, String, Site)>,
     /// The type that tells what it can hold.
     site: Site,
     is_mutable: bool,
-}
-
-enum Kind {
-    /// Its name, as a token and as text, and the site that the shadow ties to its binding.
-    Variable(Ident, String, Site),
-    Temporary,
     /// It outlives the call.
-    Outside,
-    /// The bytes that `with_secret` lends.
-    Lent,
+    is_outside: bool,
+    /// It is a temporary that a `let` may keep alive.
+    is_borrowed: bool,
+    /// It is a reference that always points to this place, and so has no value of its own.
+    alias: Option<Place>,
 }
 
 #[derive(Default)]
@@ -193,10 +220,12 @@ struct Frame<'a> {
     /// The outer variables that it uses, and whether it names one as a whole.
     captures: BTreeMap<Root, bool>,
     /// What it may move out of them.
-    taken: Value,
+    taken: Facts,
     /// When it certainly moves a secret out of them, so that it cannot run twice.
     is_consumed: Condition,
-    breakables: Vec<Breakable<'a>>,
+    /// The state at each `.await`.
+    suspensions: Vec<(State, At<'a>)>,
+    breakables: Vec<control::Breakable<'a>>,
     result: Option<Value>,
     at_exit: State,
 }
@@ -207,50 +236,63 @@ impl<'a> Flow<'a> {
     }
 
     fn type_of<T>(&mut self, node: &T) -> Site {
-        self.found.sites.type_of(node)
+        self.found.sites.at(node, Aspect::Type)
     }
 
-    fn report(&mut self, problem: Problem, at: &'a dyn ToTokens, when: Condition) {
-        if self.state.is_reachable && when.is_possible() {
-            self.found.findings.push(Finding { problem, at, when });
+    /// `site`, or the type of `node` if the compiler cannot be asked about `site`.
+    fn asked(&mut self, site: Site, node: &Expr) -> Site {
+        if site.is_asked() {
+            site
+        } else {
+            self.type_of(node)
         }
     }
 
-    fn report_input(&mut self, fault: Fault, input: usize, at: &'a dyn ToTokens, when: Condition) {
-        self.report(
-            Problem::With(fault, self.inputs[input].label.clone()),
-            at,
-            when,
-        );
+    /// Reports `problem` if `facts` has any.
+    fn report(&mut self, problem: Problem, at: At<'a>, facts: Facts) {
+        if self.state.is_reachable && facts != NONE {
+            self.checks.push((problem, at, facts));
+        }
     }
 
-    fn blame(&mut self, at: &'a dyn ToTokens) -> Blame {
-        let known = self
-            .blames
-            .iter()
-            .rposition(|it| std::ptr::addr_eq(*it, at));
-        Blame(known.unwrap_or_else(|| {
-            self.blames.push(at);
-            self.blames.len() - 1
-        }))
-    }
-
-    /// The same root each time that the analysis comes by `node`.
-    fn root(&mut self, node: Node, kind: Kind, site: Site) -> Root {
-        let key = (node, matches!(kind, Kind::Outside | Kind::Lent));
-        *self.root_at.entry(key).or_insert_with(|| {
-            self.roots.push(RootInfo {
-                kind,
-                site,
-                is_mutable: false,
+    /// Reports one of the fixed messages if `when` holds.
+    fn report_if(&mut self, message: &'static str, at: At<'a>, when: Condition) {
+        if self.state.is_reachable && when.is_possible() {
+            self.found.findings.push(Finding {
+                problem: Problem::Fixed(message),
+                at,
+                when,
             });
-            Root(self.roots.len() - 1)
+        }
+    }
+
+    /// The facts, with `at` to blame for each that a contract forbids and that has no culprit yet.
+    fn blamed(&mut self, facts: Facts, at: At<'a>) -> Facts {
+        self.blames.push(at);
+        let blame = Some(self.blames.len() - 1);
+        facts.map(move |fact| match fact.item {
+            Content(_) | Lent(_) | Change => (fact.blaming(fact.blame.or(blame)), ALWAYS),
+            _ => (fact, ALWAYS),
         })
+    }
+
+    /// A new temporary, which the caller may turn into another kind of root.
+    fn root(&mut self, value: Value, site: Site) -> Root {
+        self.state.roots.insert(self.roots.len(), Rc::new(value));
+        self.roots.push(RootInfo {
+            name: None,
+            site,
+            is_mutable: true,
+            is_outside: false,
+            is_borrowed: false,
+            alias: None,
+        });
+        self.roots.len() - 1
     }
 
     /// Looks a variable up, and has each closure that it comes from outside of capture it.
     fn variable(&mut self, name: &str, as_a_whole: bool) -> Option<Root> {
-        let is_named = |root: &Root| matches!(&self.roots[root.0].kind, Kind::Variable(_, text, _) if text == name);
+        let is_named = |&root: &Root| matches!(&self.roots[root].name, Some(it) if it.1 == name);
         let index = self.variables.iter().rposition(is_named)?;
         let root = self.variables[index];
         for frame in self
@@ -269,7 +311,7 @@ impl<'a> Flow<'a> {
         let result = inside(self);
         self.variables
             .drain(count..)
-            .for_each(|root| self.state.remove(root));
+            .for_each(|root| _ = self.state.roots.remove(&root));
         result
     }
 
@@ -279,7 +321,7 @@ impl<'a> Flow<'a> {
         let result = inside(self);
         self.temporaries
             .drain(count..)
-            .for_each(|root| self.state.remove(root));
+            .for_each(|root| _ = self.state.roots.remove(&root));
         result
     }
 }

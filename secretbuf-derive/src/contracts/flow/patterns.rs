@@ -1,18 +1,19 @@
 //! Patterns, and the variables that they bind.
 
-use super::places::{key_of, numbered, ungrouped};
-use super::state::{Route, Target, reference};
-use super::value::{Fact, Held, Key, Value};
-use super::{Flow, Kind};
-use crate::contracts::attribute::Word;
-use crate::contracts::condition::Condition;
-use crate::contracts::finding::Problem;
+use super::*;
 use crate::contracts::paths::is_capitalized;
-use crate::contracts::questions::{Node, Site, TypeFact};
-use proc_macro2::Ident;
-use quote::ToTokens;
+use crate::contracts::syntax::is_plain;
 use syn::punctuated::Punctuated;
-use syn::{Expr, Local, Pat, PatIdent, Token};
+use syn::{Local, Pat, PatIdent, Token};
+
+/// What a new variable is.
+pub enum Binding {
+    Value(Value),
+    /// A reference that will always point to this place.
+    Alias(Place),
+}
+
+type Bound<'a> = Vec<(&'a PatIdent, Binding)>;
 
 /// Whether the name is a variable, and no constant or unit variant.
 fn is_binding(name: &PatIdent) -> bool {
@@ -33,17 +34,6 @@ fn takes_all(pat: &Pat) -> bool {
     }
 }
 
-/// Whether the statement's form can make a temporary outlive it. A call's arguments never do.
-fn extends_temporaries(local: &Local) -> bool {
-    let init = local.init.as_ref().map(|init| ungrouped(&init.expr));
-    !matches!(
-        init,
-        Some(Expr::MethodCall(_) | Expr::Try(_) | Expr::Await(_))
-    ) || !matches!(local.pat, Pat::Ident(PatIdent { by_ref: None, .. }))
-}
-
-type Bound<'a> = Vec<(&'a PatIdent, Value)>;
-
 impl<'a> Flow<'a> {
     pub(super) fn let_statement(&mut self, local: &'a Local) {
         let (variables, temporaries) = (self.variables.len(), self.temporaries.len());
@@ -53,10 +43,11 @@ impl<'a> Flow<'a> {
         };
         match (&local.init, pat) {
             (None, _) => {
-                let unset = self.temporary(local, Value::default(), Site::PLAIN);
-                self.bind(pat, &[unset]);
+                let unset = self.temporary(Value::default(), Site::PLAIN);
+                self.bind(pat, &unset);
                 for &root in &self.variables[variables..] {
-                    self.state.set(root, Value::of(Fact::Vacant));
+                    self.roots[root].is_mutable = true;
+                    self.state.get_mut(root).facts = self.needs.owns(Vacancy, || ALWAYS);
                 }
             }
             (
@@ -69,217 +60,216 @@ impl<'a> Flow<'a> {
                     },
                 ),
             ) if is_binding(name) && init.diverge.is_none() => {
-                let is_renaming = self.local(&init.expr, true).is_some();
-                let (value, site) = self.unrestricted(&init.expr);
-                if is_annotated {
-                    self.check_coerced(&init.expr, site);
-                }
-                let is_closure = value.closure.is_some();
-                let site = match is_annotated || site == Site::CARRIER && !is_closure {
-                    true => self.type_of(name),
-                    false => site,
-                };
-                let is_computed = matches!(
-                    *init.expr,
-                    Expr::Binary(_) | Expr::Cast(_) | Expr::Repeat(_)
-                );
-                if !is_renaming && !is_computed && !value.is_reference {
-                    self.check_collection(&name.ident, &name.ident, site);
-                }
-                self.declare(name, value, site);
+                self.let_name(name, &init.expr, is_annotated);
             }
             (Some(init), _) => {
-                let (targets, _) = self.place(&init.expr);
+                let place = self.place(&init.expr);
                 if let Some((_, otherwise)) = &init.diverge {
                     let matched = self.state.clone();
                     self.operand(otherwise);
                     self.state = matched;
                 }
-                self.bind(pat, &targets);
+                self.bind(pat, &place);
             }
         }
-        // A temporary that a new variable points to lives as long as the variable.
-        let made = self.temporaries.split_off(temporaries);
-        let values = self.variables[variables..]
-            .iter()
-            .filter_map(|&root| self.state.get(root));
-        let may_extend = !made.is_empty() && extends_temporaries(local);
-        let reached: Vec<Target> = values
-            .filter(|_| may_extend)
-            .flat_map(|it| self.state.reach(it))
-            .collect();
-        for root in made {
-            match reached.iter().any(|target| target.place.root == root) {
+        for root in self.temporaries.split_off(temporaries) {
+            match self.roots[root].is_borrowed {
                 true => self.variables.push(root),
-                false => self.state.remove(root),
+                false => _ = self.state.roots.remove(&root),
             }
         }
+    }
+
+    fn let_name(&mut self, name: &'a PatIdent, init: &'a Expr, is_annotated: bool) {
+        let (own, is_mutable) = (self.type_of(name), name.mutability.is_some());
+        let is_renaming = self.local(init, true).is_some();
+        let (mut binding, from) =
+            match is_place(init) || matches!(ungrouped(init), Expr::Reference(_)) {
+                true => {
+                    let place = self.place(init);
+                    (self.binding(&place, is_mutable), place.site)
+                }
+                false => {
+                    let (value, site) = self.unrestricted(init);
+                    (Binding::Value(value), site)
+                }
+            };
+        let site = match &mut binding {
+            Binding::Value(value) if value.closure.is_some() && !is_annotated => from,
+            Binding::Value(value) => {
+                // A variable of a written type may come to hold another function.
+                value.closure = None;
+                let is_reference = matches!(ungrouped(init), Expr::Reference(_));
+                if is_annotated || is_reference || from == Site::CARRIER {
+                    own
+                } else {
+                    from
+                }
+            }
+            Binding::Alias(_) => own,
+        };
+        if is_annotated {
+            self.check_coerced(init, from);
+        }
+        if !is_renaming && !is_plain(init) && !matches!(ungrouped(init), Expr::Binary(_)) {
+            self.check_collection(&name.ident, &name.ident, site);
+        }
+        self.declare(&name.ident, binding, is_mutable, site, own);
     }
 
     /// SB0917.
-    pub(super) fn check_collection(&mut self, name: &Ident, at: &'a dyn ToTokens, site: Site) {
-        if !self.attribute.names(Word::Collection, name, &[])
-            && !self.attribute.names(Word::Plain, name, &[])
-        {
-            self.report(
-                Problem::Fixed("Collection"),
-                at,
-                site.is(TypeFact::IsCollection),
-            );
+    pub(super) fn check_collection(&mut self, name: &Ident, at: At<'a>, site: Site) {
+        let is_named = |word| self.attribute.names(word, name, &[]);
+        if !is_named(Word::Collection) && !is_named(Word::Plain) {
+            self.report_if("Collection", at, site.is(IsCollection));
         }
+    }
+
+    /// What a variable is that is bound to `place`, and that may be assigned to if it `is_mutable`.
+    pub(super) fn binding(&mut self, place: &Place, is_mutable: bool) -> Binding {
+        self.roots[place.root].is_borrowed |= place.is_reference;
+        match place.is_reference && !is_mutable {
+            true => Binding::Alias(place.clone()),
+            false => Binding::Value(self.take(place)),
+        }
+    }
+
+    /// `site` tells what the variable can hold, and `declared` is its very type.
+    pub(super) fn declare(
+        &mut self,
+        name: &Ident,
+        binding: Binding,
+        is_mutable: bool,
+        site: Site,
+        declared: Site,
+    ) {
+        let is_vouched = self.attribute.names(Word::Plain, name, &[]);
+        let (value, alias) = match binding {
+            Binding::Value(value) => (value, None),
+            Binding::Alias(place) => (Value::default(), Some(place)),
+        };
+        let is_kept = move |it: Fact| it.item != Vacancy && (!is_vouched || it.grip == Bytes);
+        let site = if is_vouched { Site::PLAIN } else { site };
+        let root = self.root(value.edited(|facts| facts.only(is_kept)), site);
+        let info = &mut self.roots[root];
+        (info.is_mutable, info.alias) = (is_mutable, alias);
+        info.name = Some((name.clone(), name.to_string(), declared));
+        self.variables.push(root);
     }
 
     /// Brings the variables of `pat` into scope. Any guard is left to the caller.
-    pub(super) fn bind(&mut self, pat: &'a Pat, targets: &[Target]) {
-        let mut bound = Bound::new();
-        self.match_pattern(pat, targets, false, &mut bound);
-        for (name, mut value) in bound {
+    pub(super) fn bind(&mut self, pat: &'a Pat, place: &Place) {
+        for name in self.bind_parameter(pat, place) {
             let site = self.type_of(name);
-            if !value.is_reference {
-                self.check_collection(&name.ident, &name.ident, site);
-            }
-            if self.needs.live {
-                value.add(Fact::Holds(Held::Live), site.is(TypeFact::IsAlwaysLive));
-            }
-            self.declare(name, value, site);
+            self.check_collection(&name.ident, &name.ident, site);
         }
     }
 
-    fn declare(&mut self, name: &'a PatIdent, mut value: Value, mut site: Site) {
-        if self.attribute.names(Word::Plain, &name.ident, &[]) {
-            value.retain(|fact| fact.held().is_none());
-            site = Site::PLAIN;
+    /// The same for a closure's parameter, which gathers nothing. Returns the names that own a value.
+    pub(super) fn bind_parameter(&mut self, pat: &'a Pat, place: &Place) -> Vec<&'a PatIdent> {
+        let (mut bound, mut owners) = (Bound::new(), Vec::new());
+        self.match_pattern(pat, place, &mut bound);
+        for (name, mut binding) in bound {
+            let site = self.type_of(name);
+            if let Binding::Value(value) = &mut binding {
+                value.facts |= self.needs.owns(Live, move || site.is(IsAlwaysLive));
+                owners.push(name);
+            }
+            let is_mutable = name.mutability.is_some() && name.by_ref.is_none();
+            self.declare(&name.ident, binding, is_mutable, site, site);
         }
-        value.entries.retain(|entry| entry.fact != Fact::Vacant);
-        let kind = Kind::Variable(
-            name.ident.clone(),
-            name.ident.to_string(),
-            self.type_of(name),
-        );
-        let root = self.root(Node::of(name), kind, site);
-        self.roots[root.0].is_mutable = name.mutability.is_some();
-        self.variables.push(root);
-        self.state.set(root, value);
+        owners
     }
 
-    /// In a part, a name borrows whatever was reached through a reference.
-    fn match_pattern(
-        &mut self,
-        pat: &'a Pat,
-        targets: &[Target],
-        is_part: bool,
-        bound: &mut Bound<'a>,
-    ) {
+    fn match_pattern(&mut self, pat: &'a Pat, place: &Place, bound: &mut Bound<'a>) {
         match pat {
             Pat::Ident(name) if is_binding(name) => {
                 if let Some((_, inner)) = &name.subpat {
-                    self.match_pattern(inner, targets, is_part, bound);
+                    self.match_pattern(inner, place, bound);
                 }
-                return self.match_name(name, targets, is_part, bound);
+                return self.match_name(name, place.clone(), bound);
             }
-            Pat::Paren(inner) => self.match_pattern(&inner.pat, targets, is_part, bound),
-            Pat::Guard(inner) => self.match_pattern(&inner.pat, targets, is_part, bound),
-            Pat::Type(inner) => self.match_pattern(&inner.pat, targets, is_part, bound),
+            Pat::Paren(inner) => self.match_pattern(&inner.pat, place, bound),
+            Pat::Guard(inner) => self.match_pattern(&inner.pat, place, bound),
+            Pat::Type(inner) => self.match_pattern(&inner.pat, place, bound),
             Pat::Or(or) => {
-                let (before, mut after) = (self.state.clone(), super::State::default());
+                let (before, mut after) = (self.state.clone(), State::default());
                 for case in &or.cases {
                     self.state = before.clone();
-                    self.match_pattern(case, targets, is_part, bound);
+                    self.match_pattern(case, place, bound);
                     after.join(&self.state);
                 }
                 self.continue_in(after);
             }
             Pat::Reference(inner) => {
-                let targets = self.deref_all(targets.to_vec(), false);
-                self.match_pattern(&inner.pat, &targets, false, bound);
+                self.match_pattern(
+                    &inner.pat,
+                    &Place {
+                        is_reference: false,
+                        ..place.clone()
+                    },
+                    bound,
+                );
             }
             Pat::Struct(it) => {
                 for field in &it.fields {
-                    self.match_part(&field.pat, targets, Some(key_of(&field.member)), bound);
+                    self.match_part(&field.pat, place, Some(key_of(&field.member)), bound);
                 }
             }
-            Pat::Tuple(tuple) => self.match_row(&tuple.elems, targets, bound),
-            Pat::Slice(slice) => self.match_row(&slice.elems, targets, bound),
-            Pat::TupleStruct(tuple) => self.match_row(&tuple.elems, targets, bound),
+            Pat::Tuple(tuple) => self.match_row(&tuple.elems, place, bound),
+            Pat::Slice(slice) => self.match_row(&slice.elems, place, bound),
+            Pat::TupleStruct(tuple) => self.match_row(&tuple.elems, place, bound),
             _ => {}
         }
-        if takes_all(pat) {
-            for target in targets
-                .iter()
-                .filter(|it| it.route == Route::Direct && it.is_strong())
-            {
-                self.state.change(target, Condition::NEVER, |value| {
-                    value.retain(|fact| fact.held() != Some(Held::Live));
-                });
-            }
+        if self.needs.live && place.grip == Owned && takes_all(pat) {
+            self.edit(place, |facts| facts.only(|fact| fact.item != Live));
         }
     }
 
-    fn match_name(
-        &mut self,
-        name: &'a PatIdent,
-        targets: &[Target],
-        is_part: bool,
-        bound: &mut Bound<'a>,
-    ) {
+    fn match_name(&mut self, name: &'a PatIdent, mut place: Place, bound: &mut Bound<'a>) {
         // Each case of an or-pattern binds the same names.
         let earlier = bound.iter().position(|(it, _)| it.ident == name.ident);
-        let site = self.type_of(earlier.map_or(name, |index| bound[index].0));
-        let mut targets = targets.to_vec();
-        targets.iter_mut().for_each(|target| target.retype(site));
-        let value = if name.by_ref.is_some() {
-            reference(&targets, name.mutability.is_some())
-        } else if is_part && targets.iter().any(|it| it.route != Route::Direct) {
-            // In `match *pair { (a, b) => .. }` the names are copies, so both readings are kept.
-            let (moved, borrowed): (Vec<_>, Vec<_>) = targets
-                .iter()
-                .cloned()
-                .partition(|it| it.route == Route::Direct);
-            let (mut value, borrow) = (self.take(&targets, site), reference(&borrowed, true));
-            value.add_all(&borrow, Condition::ALWAYS);
-            value.is_reference = moved.is_empty() && borrow.is_reference;
-            value
-        } else {
-            self.take(&targets, site)
+        let earlier = earlier.map(|index| bound.remove(index));
+        let name = earlier.as_ref().map_or(name, |it| it.0);
+        place.site = self.type_of(name);
+        let mut binding = match name.by_ref {
+            Some(_) => self.binding(&place.borrowed(name.mutability.is_some()), false),
+            None => self.binding(&place, name.mutability.is_some()),
         };
-        match earlier {
-            Some(index) => bound[index]
-                .1
-                .join(&value, Condition::ALWAYS, &|a, b| a | b),
-            None => bound.push((name, value)),
+        if let Some((_, earlier)) = earlier {
+            let [first, second] = [earlier, binding].map(|binding| match binding {
+                Binding::Value(value) => Some(value),
+                Binding::Alias(place) => Some(self.borrow(&place)),
+            });
+            binding = Binding::Value(Value::either(first, second).unwrap_or_default());
         }
+        bound.push((name, binding));
     }
 
-    fn match_part(
-        &mut self,
-        pat: &'a Pat,
-        whole: &[Target],
-        key: Option<Key>,
-        bound: &mut Bound<'a>,
-    ) {
-        let mut targets = self.deref_all(whole.to_vec(), true);
-        targets
-            .iter_mut()
-            .for_each(|target| target.place.step(key.as_ref()));
-        self.match_pattern(pat, &targets, true, bound);
+    fn match_part(&mut self, pat: &'a Pat, whole: &Place, key: Option<Key>, bound: &mut Bound<'a>) {
+        let mut part = whole.clone();
+        part.step(key);
+        self.match_pattern(pat, &part, bound);
     }
 
     /// From a `..` on, the positions are not known.
     fn match_row(
         &mut self,
         row: &'a Punctuated<Pat, Token![,]>,
-        whole: &[Target],
+        whole: &Place,
         bound: &mut Bound<'a>,
     ) {
         let mut is_counted = true;
         for (index, pat) in row.iter().enumerate() {
-            is_counted &= !match pat {
-                Pat::Ident(name) => name
-                    .subpat
-                    .as_ref()
-                    .is_some_and(|it| matches!(*it.1, Pat::Rest(_))),
-                _ => matches!(pat, Pat::Rest(_)),
+            let inner = if let Pat::Ident(PatIdent {
+                subpat: Some(it), ..
+            }) = pat
+            {
+                &it.1
+            } else {
+                pat
             };
+            is_counted &= !matches!(inner, Pat::Rest(_));
             self.match_part(pat, whole, is_counted.then(|| numbered(index)), bound);
         }
     }

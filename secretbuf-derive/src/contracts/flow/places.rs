@@ -1,249 +1,401 @@
 //! Reading, borrowing and writing the places that expressions name.
 
-use super::state::{ELSEWHERE, Route, Target, reference};
-use super::value::{Fact, Held, Key, Origin, Value};
-use super::{Flow, Kind};
-use crate::contracts::attribute::Word;
-use crate::contracts::condition::Condition;
-use crate::contracts::finding::{Fault, Problem};
-use crate::contracts::questions::{Node, Site, TypeFact};
-use quote::ToTokens;
-use syn::{Expr, Member, UnOp};
+use super::*;
 
-pub fn ungrouped(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Group(group) => ungrouped(&group.expr),
-        Expr::Paren(inner) => ungrouped(&inner.expr),
-        _ => expr,
+#[derive(Clone)]
+pub struct Place {
+    pub root: Root,
+    pub path: Vec<Key>,
+    /// If not, it is somewhere inside what the path leads to, and a write only adds to that.
+    pub is_exact: bool,
+    /// How the expression reaches it. Only from an `Owned` place can a value be moved out.
+    pub grip: Grip,
+    /// The expression is a reference to the place, and not the place itself.
+    pub is_reference: bool,
+    /// The type of the expression.
+    pub site: Site,
+    /// The types from the root's to its own. Any may be a reference that the root's value stands for.
+    pub way: Vec<Site>,
+}
+
+impl Place {
+    pub fn of(root: Root, site: Site) -> Self {
+        let (path, way) = (Vec::new(), vec![site]);
+        Self {
+            root,
+            path,
+            is_exact: true,
+            grip: Owned,
+            is_reference: false,
+            site,
+            way,
+        }
+    }
+
+    /// Goes into a field or, with no key, into some part.
+    pub fn step(&mut self, key: Option<Key>) {
+        match key {
+            Some(key) if self.is_exact => self.path.push(key),
+            _ => self.is_exact = false,
+        }
+    }
+
+    /// Goes on to a place of another type, through any reference.
+    pub fn retype(&mut self, site: Site) {
+        self.way.push(site);
+        (self.site, self.is_reference) = (site, false);
+    }
+
+    /// A reference to it.
+    pub fn borrowed(mut self, is_mutable: bool) -> Self {
+        self.grip = self.grip.max(if is_mutable { Unique } else { Shared });
+        self.is_reference = true;
+        self
     }
 }
 
-pub fn is_place(expr: &Expr) -> bool {
-    match ungrouped(expr) {
-        Expr::Path(_) | Expr::Field(_) | Expr::Index(_) => true,
-        Expr::Unary(unary) => matches!(unary.op, UnOp::Deref(_)),
-        _ => false,
-    }
+pub fn hide(facts: Facts) -> Facts {
+    facts.map(|fact| (fact.hidden(fact.grip != Bytes), ALWAYS))
 }
 
-pub fn key_of(member: &Member) -> Key {
-    match member {
-        Member::Named(name) => name.to_string().trim_start_matches("r#").into(),
-        Member::Unnamed(number) => numbered(number.index as usize),
-    }
-}
-
-pub fn numbered(index: usize) -> Key {
-    index.to_string().into()
+/// What a reference with this grip has of `facts`.
+pub fn viewed(facts: Facts, grip: Grip) -> Facts {
+    facts.map(move |fact| match (fact.item, fact.grip.max(grip)) {
+        (Live, _) | (Owner(New), Shared) => (fact, NEVER),
+        (Access | Handle, _) => (fact, ALWAYS),
+        (_, grip) => (fact.with(grip), ALWAYS),
+    })
 }
 
 impl<'a> Flow<'a> {
     /// The variable that `expr` names.
-    pub(super) fn local(&mut self, expr: &Expr, as_a_whole: bool) -> Option<Target> {
+    pub(super) fn local(&mut self, expr: &Expr, as_a_whole: bool) -> Option<Place> {
         let Expr::Path(path) = ungrouped(expr) else {
             return None;
         };
         let name = path.path.get_ident().filter(|_| path.qself.is_none())?;
         let root = self.variable(&name.to_string(), as_a_whole)?;
-        Some(Target::of(root, self.roots[root.0].site))
+        Some(self.place_of_variable(root))
     }
 
-    /// The places that `expr` may name, and its type. Any other value is put in a temporary.
-    pub(super) fn place(&mut self, expr: &'a Expr) -> (Vec<Target>, Site) {
+    pub(super) fn place_of_variable(&self, root: Root) -> Place {
+        let RootInfo { alias, site, .. } = &self.roots[root];
+        Place {
+            site: *site,
+            ..alias.clone().unwrap_or(Place::of(root, *site))
+        }
+    }
+
+    /// The place that `expr` names or refers to. Any other value is put in a temporary.
+    pub(super) fn place(&mut self, expr: &'a Expr) -> Place {
         self.place_of(expr, true)
     }
 
-    fn place_of(&mut self, expr: &'a Expr, as_a_whole: bool) -> (Vec<Target>, Site) {
+    fn place_of(&mut self, expr: &'a Expr, as_a_whole: bool) -> Place {
         if let Some(variable) = self.local(expr, as_a_whole) {
-            let site = variable.site;
-            return (vec![variable], site);
+            return variable;
         }
-        let (base, key, is_deref) = match ungrouped(expr) {
-            Expr::Field(field) => (&*field.base, Some(key_of(&field.member)), false),
-            Expr::Index(index) => (&*index.expr, None, false),
-            Expr::Unary(unary) if is_place(expr) => (&*unary.expr, None, true),
+        let (base, key) = match ungrouped(expr) {
+            Expr::Field(field) => (&*field.base, Some(key_of(&field.member))),
+            Expr::Index(index) => (&*index.expr, None),
+            Expr::Unary(unary) if is_place(expr) => (&*unary.expr, None),
+            Expr::Reference(it) => return self.place(&it.expr).borrowed(it.mutability.is_some()),
+            // A static or a constant.
             Expr::Path(_) => {
                 let site = self.type_of(expr);
-                let mut target = Target {
-                    route: Route::Unique,
-                    ..Target::of(ELSEWHERE, site)
+                let old = self
+                    .needs
+                    .owns(Owner(Elsewhere), move || site.is(LeadsToSecret));
+                let value = Value::of(old | self.escaped(), self.outward(expr));
+                return Place {
+                    grip: Unique,
+                    is_exact: false,
+                    ..self.temporary(value, site)
                 };
-                target.place.step(None);
-                return (vec![target], site);
             }
             _ => {
                 let (value, site) = self.unrestricted(expr);
-                return (vec![self.temporary(expr, value, site)], site);
+                return self.temporary(value, site);
             }
         };
-        let (bases, base_site) = self.place_of(base, key.is_none());
+        let mut place = self.place_of(base, key.is_none());
         let site = match &key {
-            Some(key) => self.found.sites.field(expr, base_site, key),
+            Some(key) => self.found.sites.field(expr, place.site, key),
             None => self.type_of(expr),
         };
-        if let Expr::Index(index) = ungrouped(expr) {
-            self.operand(&index.index);
-        }
         if key.is_none() {
-            self.check_coercion(expr, base_site, |_| site);
+            self.check_coercion(expr, place.site, |_| site);
         }
-        let mut targets = self.deref_all(bases, !is_deref);
-        let has_pointers = targets.len() > 1;
-        for target in &mut targets {
-            if !is_deref {
-                target.place.step(key.as_ref());
+        match ungrouped(expr) {
+            Expr::Index(index) => {
+                self.as_statement(|flow| flow.unrestricted(&index.index));
+                place.step(None);
             }
-            // Unless it is known to be no reference, a write to `*name` leaves `name` as it is.
-            target.is_certain &= !(is_deref && has_pointers);
-            target.retype(site);
+            // An owner such as a `Box` stands for what it holds.
+            Expr::Unary(_) => {}
+            _ => place.step(key),
         }
-        (targets, site)
+        place.retype(site);
+        place
     }
 
-    pub(super) fn deref_all(&self, targets: Vec<Target>, is_repeated: bool) -> Vec<Target> {
-        targets
-            .into_iter()
-            .flat_map(|it| self.state.deref(it, is_repeated))
-            .collect()
-    }
-
-    pub(super) fn temporary<T>(&mut self, node: &T, value: Value, site: Site) -> Target {
-        let root = self.root(Node::of(node), Kind::Temporary, site);
+    pub(super) fn temporary(&mut self, value: Value, site: Site) -> Place {
+        let root = self.root(value, site);
         self.temporaries.push(root);
-        self.state.set(root, value);
-        Target::of(root, site)
+        Place::of(root, site)
     }
 
-    /// Moves or copies the value out of a place. Only a copy can come through a reference.
-    pub(super) fn take(&mut self, targets: &[Target], site: Site) -> Value {
-        let mut taken: Option<Value> = None;
-        for target in targets {
-            let mut value = self.state.read(&target.place);
-            if target.route == Route::Direct {
-                self.move_out(target, &value, Condition::ALWAYS, Condition::ALWAYS);
-            } else {
-                value.doubt(&|| Condition::ALWAYS);
-                value.edit(&mut |entry| {
-                    let is_copy = entry.fact.held().is_none();
-                    entry.when = Condition::known(is_copy).and_then(|| entry.when & target.when);
-                });
-                // A reference that is kept outside the function leads to more of the same.
-                if matches!(self.roots[target.place.root.0].kind, Kind::Outside)
-                    && self.needs.effects
-                {
-                    let mut inside = target.clone();
-                    inside.place.step(None);
-                    value.add(inside.pointer(true), target.when & site.sees_secret());
-                }
-            }
-            match &mut taken {
-                Some(first) if target.route != Route::Direct => {
-                    first.add_all(&value, Condition::ALWAYS);
-                    first.is_reference = false;
-                }
-                _ => taken = Value::either(taken, Some(value)),
-            }
+    pub(super) fn read(&self, place: &Place) -> Value {
+        let value = place
+            .path
+            .iter()
+            .fold(self.state.get(place.root), |it, key| it.field(key));
+        if place.is_exact {
+            value
+        } else {
+            value.flattened()
         }
-        taken.unwrap_or_default()
     }
 
-    /// Notes that `value` leaves a variable, certainly if `moves` holds and maybe if `may_move` does.
+    /// The value at a place, which is about to change. Each value around it is shown to `around`.
+    pub(super) fn at(&mut self, place: &Place, mut around: impl FnMut(&mut Value)) -> &mut Value {
+        place
+            .path
+            .iter()
+            .fold(self.state.get_mut(place.root), |value, key| {
+                around(value);
+                value.field_mut(key)
+            })
+    }
+
+    /// Changes the facts at a place, if it is known exactly.
+    pub(super) fn edit(&mut self, place: &Place, edit: impl Fn(Facts) -> Facts) {
+        if place.is_exact {
+            self.at(place, |_| {})
+                .each_part(&mut |part| part.facts = edit(part.facts));
+        }
+    }
+
+    /// The value of an expression that names a place: a move, a copy or a new borrow.
+    pub(super) fn take(&mut self, place: &Place) -> Value {
+        if place.grip == Owned {
+            let value = self.read(place);
+            self.move_out(place, || ALWAYS, || ALWAYS);
+            return value;
+        }
+        let (borrow, site) = (self.borrow(place), place.site);
+        if place.is_reference {
+            return borrow;
+        }
+        // Only a copy can come through a reference, and it leads on only if it is one too.
+        let leads_on = move || site.is(IsView);
+        let is_bytes = |fact: Fact| Condition::known(fact.grip == Bytes);
+        let copy = borrow
+            .facts
+            .each_if(move |fact| is_bytes(fact) | leads_on());
+        Value::of(copy, link(borrow.writes, leads_on))
+    }
+
+    /// Notes that a value leaves its place, certainly if `moves` holds and maybe if `may_move` does.
     pub(super) fn move_out(
         &mut self,
-        target: &Target,
-        value: &Value,
-        moves: Condition,
-        may_move: Condition,
+        place: &Place,
+        moves: impl Fn() -> Condition + Copy + 'static,
+        may_move: impl Fn() -> Condition + Copy + 'static,
     ) {
-        for frame in self
-            .frames
-            .iter_mut()
-            .filter(|it| it.captures.contains_key(&target.place.root))
-        {
-            frame.is_consumed |=
-                moves & target.site.is(TypeFact::IsSecret) & target.site.is(TypeFact::Owns);
-            let mut value = value.clone();
-            value.restrict(target.site);
-            frame
-                .taken
-                .add_from(&value, |fact| fact.held().map(|_| (fact.clone(), may_move)));
+        let (site, root) = (place.site, &self.roots[place.root]);
+        if root.is_mutable && root.name.is_some() && place.is_exact {
+            let vacancy = self.needs.owns(Vacancy, may_move);
+            self.at(place, |_| {}).add(&Value::of(vacancy, NONE));
         }
-        self.state.vacate(target, moves);
-        self.state.change(target, Condition::NEVER, |value| {
-            value.add(Fact::Vacant, may_move)
-        });
-    }
-
-    /// A value as its type allows it to be.
-    pub(super) fn restricted(&self, mut value: Value, site: Site) -> Value {
-        let was_given = self
-            .conversions
-            .contains(&site)
-            .then(|| value.holds(Held::Access));
-        value.restrict(site);
-        if self.needs.access {
-            let is_seen = site.is(TypeFact::Reaches)
-                & match was_given {
-                    Some(was_given) => was_given | site.is(TypeFact::IsSecret),
-                    None => !site.is(TypeFact::IsCarrier),
-                };
-            value.add(Fact::Holds(Held::Access), is_seen);
+        if !self.needs.effects {
+            return;
         }
-        value
+        for index in 0..self.frames.len() {
+            if self.frames[index].captures.contains_key(&place.root) {
+                let taken = self.restricted(self.read(place), site).all().when(may_move);
+                self.frames[index].taken |= taken;
+                self.frames[index].is_consumed |= moves() & site.is(IsSecret) & site.is(Owns);
+            }
+        }
+        let is_moved = move || moves() & site.is(Owns);
+        self.doubt(place, self.needs.owns(Change, is_moved));
+        self.vacate(place, moves);
     }
 
-    pub(super) fn borrow(&self, targets: &[Target], site: Site, is_mutable: bool) -> Value {
-        let mut value = reference(targets, is_mutable);
-        value.add(Fact::Holds(Held::Access), self.access_at(targets, site));
-        value
-    }
-
-    /// When the place leads to a secret.
-    pub(super) fn access_at(&self, targets: &[Target], site: Site) -> Condition {
-        let of_target = |target: &Target| {
-            self.restricted(self.state.read(&target.place), site)
-                .holds(Held::Access)
+    /// Takes the secrets out of a place, if `when` holds.
+    pub(super) fn vacate(&mut self, place: &Place, when: impl Fn() -> Condition + Copy + 'static) {
+        let stays = move |it: Fact| {
+            if it.is_secret() && it.grip == Owned {
+                !when()
+            } else {
+                ALWAYS
+            }
         };
-        Condition::known(self.needs.access)
-            .and_then(|| Condition::any(targets.iter().map(of_target)))
+        self.edit(place, |facts| facts.each_if(stays));
     }
 
-    /// Whether a callee can be given a `&mut` to it that lasts.
-    pub(super) fn is_writable(&self, target: &Target) -> bool {
-        match target.route {
-            Route::Direct => self.roots[target.place.root.0].is_mutable,
-            route => route == Route::Unique,
+    /// If `doubt` has a fact, nothing at or around the place is still all of a forwarded input.
+    fn doubt(&mut self, place: &Place, doubt: Facts) {
+        if self.needs.forwards {
+            self.at(place, |it| it.doubt(doubt))
+                .each_part(&mut |it| it.doubt(doubt));
         }
     }
 
-    /// The secrets that are held or seen at a target, as far as its type allows any.
-    pub(super) fn secrets_at(&self, target: &Target) -> Value {
-        let mut owners = Value::default();
-        let fits = if target.route == Route::Direct {
-            TypeFact::Owns
+    /// Keeps what a value of this type can hold, and adds what the type alone shows.
+    pub(super) fn restricted(&self, value: Value, site: Site) -> Value {
+        if site == Site::CARRIER {
+            return value;
+        }
+        let (borrows, is_wrapper) = (self.needs.borrows, self.wrappers.contains(&site));
+        let fits = move |fact: Fact| match (fact.item, fact.grip) {
+            (Vacancy, _) => NEVER,
+            _ if fact.is_hidden || fact.grip == Bytes => ALWAYS,
+            (Access | Handle, _) => site.is(if is_wrapper { Reaches } else { IsCarrier }),
+            (_, Owned) => site.is(Owns),
+            // The bytes of a secret are borrowed from it too.
+            (Owner(_), _) if borrows => site.may_borrow(),
+            _ => site.is(Reaches),
+        };
+        let mut value = value.edited(|facts| facts.each_if(fits));
+        let may_be_secret = move || site.is(Reaches) & !site.is(IsCarrier);
+        let access = move || {
+            if is_wrapper {
+                site.is(IsSecret)
+            } else {
+                may_be_secret()
+            }
+        };
+        value.facts |= self.needs.owns(Access, access);
+        value.facts |= self
+            .needs
+            .owns(Handle, move || site.is(IsSecret) | site.is(LeadsToSecret));
+        value
+    }
+
+    /// What lies at a place, as far as its type allows. A reference's type allows what it reaches.
+    pub(super) fn contents(&self, place: &Place) -> Value {
+        let site = place.site;
+        if place.grip == Owned {
+            return self.restricted(self.read(place), site);
+        }
+        let is_kept = move |fact: Fact| match fact.item {
+            _ if fact.is_hidden || fact.grip == Bytes => ALWAYS,
+            Vacancy => NEVER,
+            Access | Handle => site.is(IsCarrier),
+            _ => site.is(Reaches),
+        };
+        let mut value = self.read(place).edited(|facts| facts.each_if(is_kept));
+        value.facts |= self.restricted(Value::default(), site).facts;
+        value
+    }
+
+    /// A reference to a place, as a value that may go anywhere.
+    pub(super) fn borrow(&mut self, place: &Place) -> Value {
+        let writes = if place.grip == Shared {
+            NONE
         } else {
-            TypeFact::Reaches
+            self.inward(place)
         };
-        owners.add_from(&self.state.read(&target.place), |fact| match fact {
-            _ if fact.held() == Some(Held::Access) => None,
-            Fact::Holds(_) if target.place.root != ELSEWHERE => {
-                Some((fact.clone(), target.site.is(fits)))
-            }
-            Fact::Holds(_) | Fact::Hides(_) | Fact::Sees(_) => {
-                Some((fact.clone(), Condition::ALWAYS))
-            }
-            _ => None,
-        });
-        if target.place.root == ELSEWHERE && (self.needs.fresh || self.needs.forwards) {
-            owners.add(
-                Fact::Holds(Held::Owner(Origin::Elsewhere)),
-                target.site.is_aliased(),
-            );
+        let (facts, site) = (self.contents(place).all(), place.site);
+        if self.needs.effects {
+            // Through this reference, whatever a `&` can change will not be followed.
+            self.pry(facts, move || site.is_loose() & site.is(IsSecret));
+            let changes = self
+                .needs
+                .owns(Change, move || site.is_loose() & site.is(IsSecret));
+            self.alter(place, changes, None);
         }
-        owners
+        Value::of(viewed(facts, place.grip), writes)
     }
 
-    pub(super) fn assign(&mut self, left: &'a Expr, value: Value) {
+    /// A set for `Value::writes` that leads to `place`.
+    pub(super) fn inward(&mut self, place: &Place) -> Facts {
+        let writes = if self.needs.effects {
+            Facts::open()
+        } else {
+            NONE
+        };
+        self.add_at(place, &Value::of(writes, NONE));
+        writes
+    }
+
+    /// Adds `value` to what may be at a place.
+    pub(super) fn store(&mut self, place: &Place, value: &Value, at: At<'a>) {
+        let mut value = value.flattened();
+        value.facts = self.blamed(value.facts, at);
+        self.add_at(place, &value);
+    }
+
+    fn add_at(&mut self, place: &Place, value: &Value) {
+        if value.facts == NONE && value.writes == NONE {
+            return;
+        }
+        let mut own = self.write_through(place, value.facts, true);
+        self.alter(place, value.facts.only(|fact| fact.item == Change), None);
+        if self.roots[place.root].is_mutable {
+            own = own.only(|fact| fact.item != Change);
+            let own = if place.path.is_empty() {
+                own
+            } else {
+                hide(own)
+            };
+            self.at(place, |_| {}).add(&Value::of(own, value.writes));
+        }
+    }
+
+    /// Hands a write to each `&mut` that may lead to the place, and returns what may stay in the root.
+    pub(super) fn write_through(&mut self, place: &Place, facts: Facts, is_inside: bool) -> Facts {
+        let mut writes = NONE;
+        let last = self.at(place, |around| writes = to_both(writes, around.writes));
+        if is_inside {
+            writes = to_both(writes, last.flattened().writes);
+        }
+        if writes == NONE {
+            return facts;
+        }
+        // Most calls return plain data, so bytes are taken to stay in that.
+        let for_bytes = |when: fn(&[Site]) -> Condition| {
+            let way = place.way.clone();
+            facts.each_if(move |fact| {
+                if fact.grip == Bytes {
+                    when(&way)
+                } else {
+                    ALWAYS
+                }
+            })
+        };
+        writes.feed(for_bytes(|way| {
+            Condition::any(way.iter().map(|it| it.is(IsView) | it.is(Reaches)))
+        }));
+        for_bytes(|way| !Condition::any(way.iter().map(|it| it.is(IsView))))
+    }
+
+    /// Notes `changes` at a place. A callee may promise to keep some fields of its argument there.
+    pub(super) fn alter(&mut self, place: &Place, changes: Facts, by: Option<(Callee, usize)>) {
+        if !self.needs.changes {
+            return;
+        }
+        let site = place.site;
+        let of_secrets = changes.when(move || site.is(Reaches));
+        self.doubt(place, of_secrets);
+        for (input, kept) in self.named_by(Word::Keeps) {
+            let changes = match kept.path.strip_prefix(&place.path[..]) {
+                _ if kept.root != place.root => continue,
+                Some(inside) if !inside.is_empty() => {
+                    let by = by.filter(|_| place.is_exact);
+                    let is_kept = by.map_or(NEVER, |it| it.0.promises(Word::Keeps, it.1, inside));
+                    changes.when(move || !is_kept)
+                }
+                _ if place.path.starts_with(&kept.path) => of_secrets,
+                _ => continue,
+            };
+            self.report(self.about(Fault::NotKept, input), &self.sig.ident, changes);
+        }
+    }
+
+    pub(super) fn assign(&mut self, left: &'a Expr, value: Value, may_be_live: bool) {
         let parts: Vec<(Key, &Expr)> = match ungrouped(left) {
             Expr::Tuple(it) => (0..).map(numbered).zip(&it.elems).collect(),
             Expr::Array(it) => (0..).map(numbered).zip(&it.elems).collect(),
@@ -251,137 +403,67 @@ impl<'a> Flow<'a> {
             Expr::Struct(it) => it
                 .fields
                 .iter()
-                .map(|field| (key_of(&field.member), &field.expr))
+                .map(|it| (key_of(&it.member), &it.expr))
                 .collect(),
             Expr::Infer(_) | Expr::Range(_) => Vec::new(),
-            _ => return self.assign_place(left, &value),
+            _ => return self.assign_place(left, value, may_be_live),
         };
         let has_rest = parts.iter().any(|(_, part)| matches!(part, Expr::Range(_)));
         for (key, part) in parts {
-            self.assign(
-                part,
-                if has_rest {
-                    value.flattened()
-                } else {
-                    value.field(&key)
-                },
+            let value = if has_rest {
+                value.flattened()
+            } else {
+                value.field(&key)
+            };
+            self.assign(part, value, may_be_live);
+        }
+    }
+
+    fn assign_place(&mut self, left: &'a Expr, mut value: Value, may_be_live: bool) {
+        let place = self.place(left);
+        let (site, is_variable) = (place.site, place.way.len() == 1 && place.grip == Owned);
+        let overlaps = |it: &[Key]| it.starts_with(&place.path) || place.path.starts_with(it);
+        let is_named = |it: &(usize, Place)| it.1.root == place.root && overlaps(&it.1.path);
+        if may_be_live && !self.named_by(Word::Retires).iter().any(is_named) {
+            let dropped = self
+                .needs
+                .owns(Vacancy, move || site.is(IsAlwaysLive) & site.is(Owns));
+            let vacancy = self.read(&place).all().only(|fact| fact.item == Vacancy);
+            self.report(
+                Problem::Fixed("Overwrite"),
+                left,
+                dropped.given(vacancy, false),
             );
         }
-    }
-
-    fn assign_place(&mut self, left: &'a Expr, value: &Value) {
-        let (targets, site) = self.place(left);
-        let retired = self.named_by(Word::Retires);
-        let (mut is_named, mut is_vacant) = (false, Condition::NEVER);
-        for target in &targets {
-            let place = &target.place;
-            let overlaps = |it: &[Key]| it.starts_with(&place.path) || place.path.starts_with(it);
-            is_named |= retired
-                .iter()
-                .any(|it| it.1.root == place.root && overlaps(&it.1.path));
-            if target.route == Route::Direct {
-                let root = self.state.get(place.root).cloned().unwrap_or_default();
-                let stored = place.path.iter().fold(root, |value, key| value.field(key));
-                is_vacant |= stored.has(|fact| *fact == Fact::Vacant);
-            }
-            let can_write = match target.route {
-                Route::Shared => target.when & target.site.is_loose(),
-                _ => target.when,
-            };
-            self.check_kept(target, left, |_| can_write);
-            if target.is_strong() {
-                let value = self.as_stored(value.clone(), target, left);
-                self.state
-                    .change(target, Condition::ALWAYS, |old| *old = value);
-            } else {
-                self.state.vacate(target, can_write);
-                self.store(target, value, can_write, left);
-            }
-        }
         // A raw pointer may lead anywhere.
-        if self.is_unsafe && self.local(left, true).is_none() {
-            self.escape(value, Condition::ALWAYS, left);
+        if self.is_unsafe && !is_variable {
+            self.escape(value.all(), left);
         }
-        let is_live = site.is(TypeFact::IsAlwaysLive) & site.is(TypeFact::Owns);
-        self.report(
-            Problem::Fixed("Overwrite"),
-            left,
-            Condition::known(!is_named) & is_live & !is_vacant,
-        );
-    }
-
-    /// A value as it is kept at `target`.
-    fn as_stored(&mut self, mut value: Value, target: &Target, at: &'a dyn ToTokens) -> Value {
-        let is_variable = target.route == Route::Direct && target.place.path.is_empty();
-        if !is_variable
-            || value
-                .has(|fact| matches!(fact, Fact::Bytes(_)))
-                .is_possible()
-        {
-            value.blame(self.blame(at));
+        let changes = self.needs.owns(Change, move || site.is(Reaches));
+        if !place.is_exact || place.grip == Shared {
+            value.facts |= changes;
+            return self.store(&place, &value, left);
         }
-        if !target.place.path.is_empty() {
-            value.hide();
+        let is_deref = matches!(ungrouped(left), Expr::Unary(_));
+        let changes = self.blamed(changes, left);
+        let written = self.blamed(value.all(), left) | changes;
+        self.write_through(&place, written, is_deref);
+        self.alter(&place, changes, None);
+        let writes = if is_deref {
+            self.read(&place).writes
+        } else {
+            NONE
+        };
+        if !is_variable {
+            value.each_part(&mut |part| part.facts = self.blamed(part.facts, left));
         }
-        value
-    }
-
-    /// Adds `value` to what may be at `target`, if `when` holds.
-    pub(super) fn store(
-        &mut self,
-        target: &Target,
-        value: &Value,
-        when: Condition,
-        at: &'a dyn ToTokens,
-    ) {
-        let mut added = Value::default();
-        let is_elsewhere = target.place.root == ELSEWHERE;
-        added.add_from(&value.flattened(), |fact| match fact {
-            // A call's result that is no view is taken to keep its bytes in itself, as an array does.
-            Fact::Bytes(_) if is_elsewhere && !target.site.is_asked() => {
-                Some((fact.clone(), when & target.site.is(TypeFact::IsView)))
-            }
-            _ => Some((fact.clone(), when)),
-        });
-        if is_elsewhere {
-            self.escape(&added, Condition::ALWAYS, at);
-        } else if !added.entries.is_empty() {
-            let added = self.as_stored(added, target, at);
-            self.state
-                .change(target, Condition::NEVER, |old| old.add_everywhere(&added));
-        }
-    }
-
-    /// Lets `value` outlive the call, if `when` holds.
-    pub(super) fn escape(&mut self, value: &Value, when: Condition, at: &'a dyn ToTokens) {
-        let mut escaped = Value::default();
-        escaped.add_from(value, |fact| match (fact, fact.held()) {
-            (Fact::Bytes(_), _) => Some((fact.clone(), when)),
-            (_, Some(Held::Owner(Origin::Input(_)))) => {
-                Some((Fact::Holds(Held::Owner(Origin::Elsewhere)), when))
-            }
-            (_, Some(held @ (Held::Content(_) | Held::Argument(_)))) => {
-                Some((Fact::Holds(held), when))
-            }
-            _ => None,
-        });
-        escaped.edit(&mut |entry| entry.blame = None);
-        self.check_retired(&escaped, Fault::NotRetired, at);
-        self.check_not_lent(&escaped, "CopiedOut", at);
-        // What has been reported needs no following.
-        escaped.entries.retain(|it| {
-            matches!(
-                it.fact,
-                Fact::Holds(
-                    Held::Owner(_) | Held::Argument(_) | Held::Content(Origin::Argument(_))
-                ) | Fact::Bytes(Origin::Argument(_))
-            )
-        });
-        if !escaped.entries.is_empty() {
-            let elsewhere = Target::of(ELSEWHERE, Site::PLAIN);
-            self.state.change(&elsewhere, Condition::NEVER, |old| {
-                old.add_all(&escaped, Condition::ALWAYS)
-            });
+        value.add(&Value::of(NONE, writes));
+        if self.roots[place.root].is_mutable {
+            *self.at(&place, |_| {}) = if place.path.is_empty() {
+                value
+            } else {
+                value.edited(hide)
+            };
         }
     }
 }

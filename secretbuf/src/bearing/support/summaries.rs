@@ -10,11 +10,11 @@ use ownership_lints::custody::{Custody, Yes};
 use ownership_lints::functions::role::{ByMut, ByRef, ByValue, Changed, Copied, Dropped, Emptied};
 use ownership_lints::functions::role::{Filled, Forwarded, Identical, Kept, Moved, Opened, Read};
 use ownership_lints::functions::role::{Returned, Role, Stored, Taken, Unlent, Viewed, Wiped};
-use ownership_lints::functions::summary::{Call, Immediate, Kit, Summary};
+use ownership_lints::functions::summary::{Immediate, ImmediateAssociated, Kit, Roles, Summary};
 
-type Facts<A, B = Dropped, Fresh = Yes> = Summary<Call<Kit, Fresh, Yes>, A, B>;
+type Facts<A, B = Dropped, Fresh = Yes> = Summary<Kit, Fresh, Yes, Roles<A, Roles<B>>>;
 type Method<A, B = Dropped> = Immediate<Facts<A, B>>;
-type Constructor<A> = Immediate<Facts<A>, Facts<A>>;
+type Constructor<A> = ImmediateAssociated<Facts<A>>;
 /// An argument whose bytes go into a secret.
 type Source<Fate> = Role<ByValue, Fate, Unlent, Copied>;
 
