@@ -56,6 +56,12 @@ impl Condition {
         Self::of(Gate::Ask(question))
     }
 
+    /// From now on the question has this answer, because any other is reported.
+    pub fn assume(question: Question, holds: bool) {
+        let answer = Self::known(holds);
+        FORMULAS.with_borrow_mut(|it| it.known.insert(Gate::Ask(question), answer));
+    }
+
     pub fn any(conditions: impl IntoIterator<Item = Self>) -> Self {
         conditions.into_iter().fold(NEVER, BitOr::bitor)
     }

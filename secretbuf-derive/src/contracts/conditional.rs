@@ -70,7 +70,9 @@ pub(super) struct Configuration {
 impl Configuration {
     /// Removes the parameters that are not compiled.
     pub fn strip_signature(&self, sig: &mut Signature) {
-        self.retain(&mut sig.inputs);
+        if !self.predicates.is_empty() {
+            self.retain(&mut sig.inputs);
+        }
     }
 
     /// Removes the code that is not compiled, and the attributes of the rest.

@@ -50,7 +50,9 @@ pub(super) fn expand(
         .map(Group::to_string)
         .unwrap_or_default();
     let mut predicates = Vec::new();
-    conditional::predicates(function.sig.inputs.to_token_stream(), &mut predicates);
+    if function.sig.inputs.iter().any(signature::has_attributes) {
+        conditional::predicates(function.sig.inputs.to_token_stream(), &mut predicates);
+    }
     if let Some(body) = function.body.as_ref().filter(|_| text.contains("cfg")) {
         conditional::predicates(body.stream(), &mut predicates);
     }
@@ -97,10 +99,10 @@ pub(super) fn expand(
     };
     let checked =
         check(&attribute, &function, &text, &configuration, place, errors).unwrap_or_default();
-    let summary = Summary::new(&attribute, &function, &text, checked.captured);
+    let summary = || Summary::new(&attribute, &function, &text, checked.captured);
     let published = match place {
-        Place::Method if is_published => summary.of_method(),
-        Place::Free if is_published => summary.of_free_function(),
+        Place::Method if is_published => summary().of_method(),
+        Place::Free if is_published => summary().of_free_function(),
         _ => TokenStream::new(),
     };
     TokenStream::from_iter([
@@ -171,7 +173,7 @@ fn check(
         errors.push(syn::Error::new(error.span(), message));
     };
     let mut copy = parsed.map_err(refuse).ok()?;
-    if text.contains('#') {
+    if text.contains('#') || text.contains("/**") || text.contains("///") {
         configuration.strip(&mut copy, errors);
     }
     let follows_calls = has_contracts || has_unsafe;

@@ -183,7 +183,7 @@ impl<'a> Summary<'a> {
         let (hidden, inline) = (if is_private { "" } else { "#[doc(hidden)]" }, "#[inline]");
         let start = format!("{hidden} {inline}");
         let (first, end) = if body.is_some() {
-            (&*start, "{ @::never() }")
+            (&*start, "{ loop {} }")
         } else {
             (hidden, ";")
         };

@@ -77,6 +77,12 @@ pub(super) fn parameters(sig: &Signature) -> Vec<Parameter<'_>> {
     parameters.collect()
 }
 
+pub(super) fn has_attributes(input: &FnArg) -> bool {
+    let (FnArg::Receiver(syn::Receiver { attrs, .. }) | FnArg::Typed(syn::PatType { attrs, .. })) =
+        input;
+    !attrs.is_empty()
+}
+
 fn passing(ty: &Type) -> (Passing, Option<&Type>) {
     match ungrouped(ty) {
         Type::Reference(to) if to.mutability.is_some() => (Passing::Unique, Some(&to.elem)),

@@ -154,6 +154,12 @@ impl<'a> Flow<'a> {
                     named,
                     !site.is(IsSecret) | site.is(IsView) | site.is_loose() | is_borrowed,
                 );
+                for fact in [IsSecret, Owns, Reaches, IsExclusive, IsView, IsCarrier] {
+                    Condition::assume(
+                        Question::Type(site, fact),
+                        !matches!(fact, IsView | IsCarrier),
+                    );
+                }
             }
         }
     }

@@ -82,7 +82,7 @@ impl<'a> Flow<'a> {
 
     fn let_name(&mut self, name: &'a PatIdent, init: &'a Expr, is_annotated: bool) {
         let (own, is_mutable) = (self.type_of(name), name.mutability.is_some());
-        let is_renaming = self.local(init, true).is_some();
+
         let (mut binding, from) =
             match is_place(init) || matches!(ungrouped(init), Expr::Reference(_)) {
                 true => {
@@ -111,7 +111,7 @@ impl<'a> Flow<'a> {
         if is_annotated {
             self.check_coerced(init, from);
         }
-        if !is_renaming && !is_plain(init) && !matches!(ungrouped(init), Expr::Binary(_)) {
+        if !is_place(init) && !is_plain(init) && !matches!(ungrouped(init), Expr::Binary(_)) {
             self.check_collection(&name.ident, &name.ident, site);
         }
         self.declare(&name.ident, binding, is_mutable, site, own);
@@ -159,7 +159,13 @@ impl<'a> Flow<'a> {
 
     /// Brings the variables of `pat` into scope. Any guard is left to the caller.
     pub(super) fn bind(&mut self, pat: &'a Pat, place: &Place) {
-        for name in self.bind_parameter(pat, place) {
+        // What is part of a variable has been checked with that.
+        let is_new = self.roots[place.root].name.is_none() && place.grip == Owned;
+        for name in self
+            .bind_parameter(pat, place)
+            .into_iter()
+            .filter(|_| is_new)
+        {
             let site = self.type_of(name);
             self.check_collection(&name.ident, &name.ident, site);
         }
