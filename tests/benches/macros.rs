@@ -3,11 +3,12 @@
 //! `cargo bench -p secretbuf-tests --features bench --bench macros`
 //!
 //! Compile times are those of one `rustc --emit=metadata`, with the macros built as `cargo check`
-//! builds them, unoptimized.
+//! builds them, unoptimized. Whole crates are timed through `cargo check` itself.
 
 use secretbuf::{SecretBearing, SecretBuf, Slot};
+use secretbuf_tests::annotated::AnnotatedCrate;
 use secretbuf_tests::bench::{Contender, Table, median};
-use secretbuf_tests::compiler::Compiler;
+use secretbuf_tests::compiler::{Compiler, run};
 use std::hint::black_box;
 use std::mem;
 use std::time::Instant;
@@ -92,6 +93,30 @@ fn main() {
             [("with contracts", &checked), ("without", &unchecked)],
         );
     }
+    check_crate("ed25519-dalek", &["alloc", "zeroize"]);
+    check_crate("rsa", &["std"]);
+    check_crate("rustls", &["std", "tls12"]);
+}
+
+/// A `cargo check` of one crate from scratch, with a bare attribute on every function and with none.
+fn check_crate(name: &str, features: &[&str]) {
+    let annotated = AnnotatedCrate::new(env!("CARGO_TARGET_TMPDIR"), name, features);
+    let time = |words| {
+        let mut cargo = annotated.checker(words);
+        annotated.forget_checks();
+        let start = Instant::now();
+        run(&mut cargo).unwrap_or_else(|errors| panic!("{errors}"));
+        start.elapsed().as_secs_f64()
+    };
+    // This one builds the crate's dependencies.
+    time(None);
+    let rounds = (0..5).map(|_| (time(Some("")), time(None)));
+    let (with, without) = rounds.unzip();
+    report(
+        &format!("all of {name}"),
+        1.5,
+        [("annotated", median(with)), ("plain", median(without))],
+    );
 }
 
 fn drops() {
@@ -170,11 +195,13 @@ fn check_times(
         }
     }
     let [ours, theirs] = seconds.map(median);
-    let verdict = if ours / theirs > goal { " MISSED" } else { "" };
+    report(work, goal, [(items[0].0, ours), (items[1].0, theirs)]);
+}
+
+fn report(work: &str, goal: f64, [(our_name, ours), (their_name, theirs)]: [(&str, f64); 2]) {
+    let ratio = ours / theirs;
+    let verdict = if ratio > goal { " MISSED" } else { "" };
     println!(
-        "| check of {work} | {:.2} | {goal}{verdict} | {} {ours:.2} s, {} {theirs:.2} s |",
-        ours / theirs,
-        items[0].0,
-        items[1].0
+        "| check of {work} | {ratio:.2} | {goal}{verdict} | {our_name} {ours:.2} s, {their_name} {theirs:.2} s |"
     );
 }

@@ -103,6 +103,14 @@ question! {
 }
 
 question! {
+    /// Infers a summary that is still open, because a macro has left out the call.
+    or_no_summary {
+        [] NoSummary => ();
+        [T] T => ();
+    }
+}
+
+question! {
     /// Whether the callee is a safe Rust function. The second type has a `()` for each argument.
     is_safe {
         [Callee: Takes<Arity, Signature>, Arity, Signature] Pair<Pair<Callee, Arity>, Signature> => Yes;

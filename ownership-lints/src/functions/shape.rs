@@ -23,7 +23,7 @@ pub struct Peeled<IsReference, IsShared, T: ?Sized> {
 question! {
     /// The `Peeled` type.
     peel {
-        // The type of a call that never returns is still open here, and this rung settles it.
+        // The type of a call that never returns, or is left out, is still open here, and this rung settles it.
         [] () => Peeled<No, No, ()>;
         [T: ?Sized] &&T => Peeled<Yes, Yes, T>;
         [T: ?Sized] &T => Peeled<Yes, Yes, T>;

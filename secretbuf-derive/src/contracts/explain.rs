@@ -1,7 +1,7 @@
 //! `explain!`.
 
 use super::paths::{PathKind, path_kind};
-use super::{publish, shadow, signature};
+use super::{outline, shadow, signature};
 use crate::crate_path::CratePath;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -31,7 +31,7 @@ pub(crate) fn explain(input: TokenStream) -> syn::Result<TokenStream> {
         }
         Some((PathKind::Associated, mut method)) => {
             let last = method.path.segments.last_mut().expect("a path has a name");
-            *last = publish::outline_name(&last.ident).into();
+            *last = outline::outline_name(&last.ident).into();
             quote!(__own::explain_outline!(#method(&())))
         }
         _ => {

@@ -25,6 +25,7 @@ mod item;
 mod macros;
 mod names;
 mod options;
+mod outline;
 mod paths;
 mod publish;
 mod questions;

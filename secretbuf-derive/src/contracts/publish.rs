@@ -1,4 +1,4 @@
-//! Writes the summary that callers read, and the outline that `explain!` reads.
+//! Writes the summary that callers read.
 
 use super::answers::lex;
 use super::attribute::{Attribute, Word};
@@ -8,7 +8,7 @@ use super::{macros, names};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use syn::{FnArg, ReturnType, Safety, Signature, Type, Visibility};
+use syn::{Signature, Visibility};
 
 /// The hidden method whose return type is the summary of `method`.
 pub(super) fn companion_name(method: &str) -> String {
@@ -18,10 +18,6 @@ pub(super) fn companion_name(method: &str) -> String {
 /// The hidden method that only those methods have which may copy a secret.
 pub(super) fn copy_mark_name(method: &str) -> String {
     format!("__copies_{}", method.trim_start_matches("r#"))
-}
-
-pub(super) fn outline_name(method: &Ident) -> Ident {
-    format_ident!("__outline_of_{}", method)
 }
 
 /// Stands for a contract on a field of the parameter with this number. The hash is FNV-1a.
@@ -133,14 +129,14 @@ pub(super) fn same_named_macro(function: &Function, summary: &str, outline: &str
 }
 
 pub(super) struct Summary<'a> {
-    attribute: &'a Attribute,
+    pub attribute: &'a Attribute,
     function: &'a Function,
-    sig: &'a Signature,
-    parameters: Vec<Parameter<'a>>,
+    pub sig: &'a Signature,
+    pub parameters: Vec<Parameter<'a>>,
     /// The body names a method that copies a secret, or is not known.
     may_copy: bool,
     /// What a returned closure captures.
-    captured: Vec<String>,
+    pub captured: Vec<String>,
 }
 
 impl<'a> Summary<'a> {
@@ -170,103 +166,35 @@ impl<'a> Summary<'a> {
     pub fn of_method(&self) -> TokenStream {
         let (Function { vis, body, .. }, sig) = (self.function, self.sig);
         let (own, name) = (self.attribute.support_path(), sig.ident.to_string());
-        let companion = Ident::new(
-            &companion_name(&name),
-            Span::call_site().located_at(sig.ident.span()),
-        );
+        let at_name = Span::call_site().located_at(sig.ident.span());
+        let companion = Ident::new(&companion_name(&name), at_name);
         let summary = self
             .facts(false)
             .published(sig, sig.asyncness.is_some(), false);
-        // `inline` keeps them out of the binary. A trait's methods are as public as the trait.
-        let is_private = self.attribute.has(Word::OfTraitImpl)
-            || self.attribute.has(Word::OfImpl) && !matches!(vis, Visibility::Public(_));
-        let (hidden, inline) = (if is_private { "" } else { "#[doc(hidden)]" }, "#[inline]");
-        let start = format!("{hidden} {inline}");
-        let (first, end) = if body.is_some() {
-            (&*start, "{ loop {} }")
-        } else {
-            (hidden, ";")
+        let summary = with_path(&summary, &own);
+        // `inline` keeps a method that nothing calls out of the binary.
+        let start = TokenStream::from_iter([lex("#[doc(hidden)] #[inline]"), quote!(#vis fn)]);
+        let mut items = match body {
+            Some(_) => quote!(#start #companion(&self) -> #summary { loop {} }),
+            None => quote!(#[doc(hidden)] fn #companion(&self) -> #summary;),
         };
-        let mut parts = vec![
-            lex(first),
-            quote!(#vis fn #companion),
-            with_path(&format!("(&self) -> {summary} {end}"), &own),
-        ];
         // A trait's own mark stands for all its impls.
         if self.may_copy && !self.attribute.has(Word::OfTraitImpl) {
-            let mark = format!("fn {}(&self) -> @::Yes {{ @::Yes }}", copy_mark_name(&name));
-            parts.extend([lex(&start), vis.to_token_stream(), with_path(&mark, &own)]);
+            let mark = lex(&copy_mark_name(&name));
+            items.extend(quote!(#start #mark(&self) -> #own::Yes { #own::Yes }));
         }
-        // The bound lets a trait be used as `dyn`.
-        let bound = if self.attribute.has(Word::OfImpl) {
-            ""
-        } else {
-            "where for<'__any> Self: ::core::marker::Sized"
-        };
-        let (outline, types) = (outline_name(&sig.ident), self.types());
-        parts.extend([
-            lex(&start),
-            quote!(#vis fn #outline(_: &()) -> #own::Outline<#types>),
-        ]);
-        parts.extend([lex(bound), {
-            let text = self.outline();
-            quote!({ #own::outline(#text) })
-        }]);
-        parts.into_iter().collect()
-    }
-
-    /// The list of types in a method's outline.
-    fn types(&self) -> TokenStream {
-        if self.is_generic()
-            || !self.sig.generics.params.is_empty()
-            || signature::has_word(&self.sig.output, "impl")
-        {
-            return quote!(());
-        }
-        let result = match &self.sig.output {
-            ReturnType::Default => quote!(((), ())),
-            ReturnType::Type(_, ty) => quote!((#ty, ())),
-        };
-        self.parameters.iter().rfold(result, |rest, parameter| {
-            match (parameter.input, parameter.target) {
-                (FnArg::Typed(syn::PatType { ty, .. }), _) => quote!((#ty, #rest)),
-                (_, target) => {
-                    let target = target.map_or_else(|| quote!(Self), ToTokens::to_token_stream);
-                    let reference = (parameter.passing != Passing::Value).then(|| quote!(&));
-                    quote!((#reference #target, #rest))
-                }
-            }
-        })
+        items.extend([start, self.outline_of_method(&own)]);
+        items
     }
 
     pub fn of_free_function(&self) -> TokenStream {
         if macros::is_in_prelude(&self.sig.ident.to_string()) {
             return TokenStream::new();
         }
-        let (text, is_async) = (self.outline(), self.sig.asyncness.is_some());
-        let outline = if self.is_generic() || matches!(self.sig.safety, Safety::Unsafe(_)) {
-            format!("$own::outline::<()>({text:?})")
-        } else {
-            let names = (0..self.parameters.len()).map(|it| format!("t{it} "));
-            let (listed, reversed): (String, String) =
-                (names.clone().collect(), names.rev().collect());
-            let wait = if is_async { ".await" } else { "" };
-            format!("$own::outline_of_call!({text:?}, $function, [{listed}], [{reversed}] {wait})")
-        };
-        same_named_macro(
-            self.function,
-            &self.facts(true).published(self.sig, is_async, true),
-            &outline,
-        )
-    }
-
-    /// Whether its types cannot be named from outside.
-    fn is_generic(&self) -> bool {
-        let generics = &self.sig.generics;
-        generics.params.len() > generics.lifetimes().count()
-            || generics.where_clause.is_some()
-            || signature::has_word(&self.sig.inputs, "impl")
-            || matches!(&self.sig.output, ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)))
+        let summary = self
+            .facts(true)
+            .published(self.sig, self.sig.asyncness.is_some(), true);
+        same_named_macro(self.function, &summary, &self.outline_of_function())
     }
 
     fn facts(&self, is_free: bool) -> Facts {
@@ -328,38 +256,5 @@ impl<'a> Summary<'a> {
             promises,
             roles: roles.collect(),
         }
-    }
-
-    /// The text of an `Outline`.
-    fn outline(&self) -> String {
-        let words = |wanted: &dyn Fn(&super::attribute::Clause) -> bool| -> String {
-            self.attribute
-                .contracts()
-                .filter(|it| wanted(it))
-                .map(|it| format!(";{it}"))
-                .collect()
-        };
-        let mut text = self.sig.ident.to_string()
-            + &words(&|it| matches!(it.word, Word::NoDeclassify | Word::NoSecretAcrossAwait));
-        for parameter in &self.parameters {
-            let passing = match parameter.passing {
-                Passing::Value => "consumed",
-                Passing::Shared => "borrowed",
-                Passing::Unique => "uniquely borrowed",
-            };
-            let contracts = words(&|it| {
-                it.value
-                    .as_ref()
-                    .is_some_and(|value| parameter.is_named(&value.root))
-            });
-            text += &format!("\n{};{passing}{contracts}", parameter.label());
-        }
-        text += &format!(
-            "\nresult;{}",
-            words(&|it| matches!(it.word, Word::Fresh | Word::Forwards))
-        );
-        self.captured
-            .iter()
-            .fold(text, |text, words| text + ";" + words)
     }
 }

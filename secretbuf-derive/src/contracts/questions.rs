@@ -190,6 +190,8 @@ enum Identity {
 pub(super) struct Sites {
     subjects: Vec<Subject>,
     known: BTreeMap<Identity, Site>,
+    /// The analysis is in code that a macro may leave out, so its types cannot stand for others.
+    pub is_optional: bool,
 }
 
 impl Sites {
@@ -198,6 +200,7 @@ impl Sites {
         Self {
             subjects,
             known: BTreeMap::new(),
+            is_optional: false,
         }
     }
 
@@ -235,7 +238,7 @@ impl Sites {
     pub fn field<T>(&mut self, node: &T, base: Site, key: &str) -> Site {
         let own = self.at(node, Aspect::Type);
         let shared = Identity::Part(base, format!(".{key}"));
-        if base.is_asked() {
+        if base.is_asked() && !self.is_optional {
             *self.known.entry(shared).or_insert(own)
         } else {
             own

@@ -3,6 +3,7 @@
 mod comparison;
 mod explanations;
 mod generator;
+mod real_crates;
 mod sample;
 mod unchanged;
 mod verdicts;

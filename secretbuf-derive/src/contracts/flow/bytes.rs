@@ -6,13 +6,13 @@
 use super::*;
 
 pub fn bytes_in(value: &Value) -> Facts {
-    value.all().only(|fact| fact.grip == Bytes)
+    value.all().only(Fact::is_bytes)
 }
 
 /// The retired bytes among `facts`, once they are in a secret.
 pub fn as_content(facts: Facts) -> Facts {
     facts
-        .only(|fact| fact.grip == Bytes && matches!(fact.item, Content(_)))
+        .only(|fact| fact.is_bytes() && matches!(fact.item, Content(_)))
         .with(Owned)
 }
 
@@ -59,8 +59,7 @@ impl<'a> Flow<'a> {
             _ => Site::CARRIER,
         };
         let passes = move |it: Fact| {
-            Condition::known(it.grip != Bytes)
-                .and_then(|| callee.does(0, Passes) & site.is(Reaches))
+            Condition::known(!it.is_bytes()).and_then(|| callee.does(0, Passes) & site.is(Reaches))
         };
         given.writes.feed(writes.each_if(passes));
         let given = Value::of(given.facts.each_if(passes) | bytes, writes);

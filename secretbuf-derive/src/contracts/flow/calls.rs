@@ -41,8 +41,8 @@ impl<'a> Flow<'a> {
             Expr::Path(path) if self.local(&call.func, true).is_none() => path,
             _ => return self.call_value(whole, call, awaited),
         };
-        if let Some(name) = macros::stand_in(&path.path) {
-            return self.stand_in(&name, &path.path.segments[0], whole, call);
+        if let Some(name) = macros::called_stand_in(call) {
+            return self.stand_in(&name.to_string(), &path.path.segments[0], whole, call);
         }
         let (kind, name) = (
             paths::path_kind(path),
@@ -274,7 +274,7 @@ impl<'a> Flow<'a> {
     pub(super) fn awaited(&mut self, whole: &'a Expr, it: &'a ExprAwait) -> (Value, Site) {
         let at: At<'a> = &it.await_token;
         match ungrouped(&it.base) {
-            Expr::Call(call) if !matches!(&*call.func, Expr::Path(it) if macros::stand_in(&it.path).is_some()) => {
+            Expr::Call(call) if macros::called_stand_in(call).is_none() => {
                 self.call(whole, call, Some(at))
             }
             Expr::MethodCall(call) => self.method_call(whole, call, Some(at)),
@@ -286,7 +286,7 @@ impl<'a> Flow<'a> {
                 let (future, result) = (self.uncoerced(future), self.type_of(whole));
                 if let Some(block) = future.closure {
                     self.suspend(at, NONE);
-                    return (self.closures[block].result.clone(), result);
+                    return (self.call_closure(block, |_| None), result);
                 }
                 // The call that made the future has been judged.
                 let future = Argument {
@@ -376,7 +376,10 @@ impl<'a> Flow<'a> {
         whole: &'a Expr,
         call: &'a ExprCall,
     ) -> (Value, Site) {
+        let was_optional = self.found.sites.is_optional;
+        self.found.sites.is_optional |= name == "logged";
         let all = Value::numbered(self.operands(&call.args, Position::Operand));
+        self.found.sites.is_optional = was_optional;
         let bytes = call
             .args
             .iter()

@@ -9,7 +9,7 @@ use super::*;
 pub struct Closure {
     /// Each has open sets, which every call feeds.
     parameters: Vec<Value>,
-    pub result: Value,
+    result: Value,
     /// What it captures, in words.
     pub captures: Vec<String>,
 }
@@ -75,7 +75,7 @@ impl<'a> Flow<'a> {
         self.found.captures.insert(Node::of(expr), variables);
         (
             frame.result.unwrap_or_default(),
-            hide(captured.only(|it| it.is_secret() || it.grip == Bytes)),
+            hide(captured.only(|it| it.is_secret() || it.is_bytes())),
         )
     }
 
@@ -139,7 +139,10 @@ impl<'a> Flow<'a> {
             parameter.facts.feed(argument.facts);
             argument.writes.feed(parameter.writes);
         }
-        self.closures[number].result.clone()
+        // It runs later than it was followed, so more may have escaped.
+        let mut result = self.closures[number].result.clone();
+        result.add(&Value::of(self.escaped(), NONE));
+        result
     }
 }
 

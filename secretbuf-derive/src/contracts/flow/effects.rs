@@ -7,11 +7,11 @@
 use super::*;
 
 /// What the callee gets through one argument.
-struct Handed {
+pub struct Handed {
     /// The secrets that it can move.
-    owners: Facts,
+    pub owners: Facts,
     /// The copies that it may make of retired secrets.
-    copies: Facts,
+    pub copies: Facts,
 }
 
 impl<'a> Flow<'a> {
@@ -96,13 +96,13 @@ impl<'a> Flow<'a> {
         for (from, argument) in arguments.iter().enumerate().filter(|it| it.0 != index) {
             let passes = move || callee.does(from, Passes);
             let mut borrow = self.lend(argument, passes);
-            borrow.facts = borrow.facts.only(|fact| fact.grip != Bytes);
+            borrow.facts = borrow.facts.only(|fact| !fact.is_bytes());
             given.add(&borrow);
             given.facts |= hand(callee, from, argument).owners.when(passes);
             given.facts |= argument
                 .value
                 .all()
-                .only(|it| it.grip == Bytes)
+                .only(Fact::is_bytes)
                 .when(call.is_std());
         }
         let (once, own) = (
@@ -131,25 +131,21 @@ impl<'a> Flow<'a> {
     }
 
     /// A reference to what an argument has, which can be written through if `is_mutable` holds.
-    fn lend(
+    pub(super) fn lend(
         &mut self,
         argument: &Argument<'a>,
         is_mutable: impl Fn() -> Condition + Copy + 'static,
     ) -> Value {
-        let Value {
-            mut facts,
-            mut writes,
-            ..
-        } = argument.value.flattened();
+        let mut all = argument.value.flattened();
         match &argument.place {
-            Some(place) if place.grip == Shared => writes = NONE,
             Some(place) => {
                 // The reference shows what is written through it, too.
-                writes = self.inward(place);
-                facts |= self.contents(place).all();
+                all.writes = self.inward(place);
+                all.facts |= self.contents(place).all();
             }
-            None => facts = facts.only(|it| it.grip != Owned || !it.is_secret()),
+            None => all.facts = all.facts.only(|fact| !fact.is_owner()),
         }
+        let (facts, writes) = (all.facts, all.writes);
         let unique = viewed(facts, argument.grip().max(Unique)).when(is_mutable);
         // A `&` that a callee returns matters to `fresh` only if the function's own result may borrow.
         let borrows = self.needs.borrows;
@@ -235,29 +231,21 @@ impl<'a> Flow<'a> {
                 .copies
                 .when(move || !(callee.is(IsKit) | callee.does(index, Escapes)));
         }
-        let site = if target.place.is_some() {
-            target.site
-        } else {
-            Site::CARRIER
+        let (site, grip, is_outside) = match &target.place {
+            Some(place) => (place.site, place.grip, self.roots[place.root].is_outside),
+            None => (Site::CARRIER, Unique, false),
         };
-        let grip = target.place.as_ref().map_or(Unique, |place| place.grip);
-        let can_hold = move || callee.can_move(index, grip) & site.is(Reaches);
-        let is_inside = target
-            .place
-            .as_ref()
-            .is_none_or(|it| !self.roots[it.root].is_outside);
-        let invented = if is_inside {
-            self.needs.made() | self.escaped()
-        } else {
-            NONE
-        };
-        stored.facts = stored
-            .facts
-            .when(move || callee.can_move(index, grip) & callee.does(index, Changes))
-            | (copies | invented.when(move || callee.does(index, Invents))).when(can_hold);
+        let does = move |effect| callee.does(index, effect);
+        let can_move = move || callee.can_move(index, grip);
+        let mut new = copies;
+        if !is_outside {
+            new |= (self.needs.made() | self.escaped()).when(move || does(Invents));
+        }
+        stored.facts = stored.facts.when(move || can_move() & does(Changes));
+        stored.facts |= new.when(move || can_move() & site.is(Reaches));
         self.store_behind(target, &stored, call.at);
         let is_pried = move || site.is(IsSecret) & site.is_loose() & !callee.is(IsKit);
-        let may_keep = move || is_pried() & (callee.is_foreign() | callee.does(index, Escapes));
+        let may_keep = move || is_pried() & (callee.is_foreign() | does(Escapes));
         self.escape(copies.when(may_keep), call.at);
     }
 
@@ -271,78 +259,6 @@ impl<'a> Flow<'a> {
                 .flattened()
                 .writes
                 .feed(self.blamed(value.facts, at)),
-        }
-    }
-
-    /// Adds to the result what does not come from the arguments.
-    fn add_new(&mut self, call: Call<'a, '_>, arity: usize, result: &mut Value) {
-        let (callee, site, needs) = (call.callee, call.result, self.needs);
-        let forwards = move || Condition::any((0..arity).map(|index| callee.does(index, Forwards)));
-        let made = needs.made().when(move || !forwards() & !site.is(IsCarrier));
-        let shared = needs.owns(Owner(Elsewhere), move || {
-            site.is(IsSecret) & site.is_loose()
-        });
-        let borrowed = needs.owns(Owner(Elsewhere), move || site.is_aliased());
-        let borrowed = viewed(borrowed, Unique).when(move || !site.is(IsShared));
-        let old = (self.escaped() | shared | borrowed).when(move || callee.is_foreign());
-        let leads_out = move || callee.is_foreign() & !site.is(IsShared) & site.may_borrow();
-        let outward = self.outward(call.at);
-        result.add(&Value::of(made | old, link(outward, leads_out)));
-    }
-
-    /// Adds to the result what comes from one argument.
-    fn give_back(
-        &mut self,
-        call: Call<'a, '_>,
-        index: usize,
-        argument: &Argument<'a>,
-        handed: &Handed,
-        result: &mut Value,
-    ) {
-        let (callee, site, outcomes) = (call.callee, call.result, argument.outcomes);
-        let does = move |effect| callee.does(index, effect);
-        let has_fields = !argument.value.fields.is_empty()
-            && (argument.body.is_some() || names::may_rebuild(call.name));
-        let is_exact = move || Condition::known(has_fields).and_then(|| does(KeepsFields));
-        let returns = move || {
-            let parts = outcomes.iter().flatten().zip([ReturnsOk, ReturnsErr]);
-            let in_part = parts.map(|(site, effect)| does(effect) & site.is(Reaches));
-            (does(Returns) | Condition::any(in_part)) & !is_exact()
-        };
-        let mut lent = self.lend(argument, move || does(LendsMut) & !site.is(IsShared));
-        lent.facts = lent
-            .facts
-            .only(Fact::is_secret)
-            .when(move || does(Lends) & site.may_borrow());
-        lent.writes = link(lent.writes, move || site.may_borrow());
-        lent.facts |= handed.owners.when(returns) | handed.copies;
-        if let Some(place) = argument.place.as_ref().filter(|_| self.needs.fresh) {
-            // A type that passes as plain may come out of another, with any secret that it hides.
-            let inputs = self
-                .read(place)
-                .all()
-                .only(|it| matches!(it.item, Owner(Input(_))) && it.grip == Owned);
-            lent.facts |=
-                inputs.when(move || does(Returns) & callee.is(IsFresh) & !site.is(Reaches));
-        }
-        if names::is_way_out(call.name) {
-            lent.add(&self.exposed(callee, argument));
-        }
-        result.add(&lent);
-
-        let is_lost = self.needs.owns(Change, move || !does(Forwards));
-        let mut exact = argument.value.clone();
-        exact.each_part(&mut |part| part.doubt(is_lost));
-        result.whole.extend(exact.wholes());
-        if has_fields {
-            let grip = argument.grip();
-            let moves = move |it: Fact| {
-                Condition::known(it.is_secret() && it.grip == Owned || it.grip == Bytes)
-            };
-            let exact = exact.edited(|facts| {
-                facts.each_if(move |it| moves(it) & is_exact() & callee.can_move(index, grip))
-            });
-            add_fields(result, &exact, self.needs.owns(Change, move || !is_exact()));
         }
     }
 }
@@ -371,27 +287,8 @@ fn hand(callee: Callee, index: usize, argument: &Argument<'_>) -> Handed {
     }
 }
 
-/// Adds the facts of `from` to the same fields of `to`.
-fn add_fields(to: &mut Value, from: &Value, doubt: Facts) {
-    from.fields.keys().for_each(|key| _ = to.field_mut(key));
-    for (key, field) in &mut to.fields {
-        let theirs = from.stored(key);
-        field
-            .whole
-            .extend(theirs.whole.iter().map(|it| (it.0, it.1 | doubt)));
-        add_fields(field, &theirs, doubt);
-    }
-    to.facts |= from.facts;
-}
-
 fn without_content(facts: Facts, when: impl Fn() -> Condition + 'static) -> Facts {
-    facts.each_if(move |fact| {
-        if fact.is_content() && fact.grip == Owned {
-            !when()
-        } else {
-            ALWAYS
-        }
-    })
+    facts.limit(|fact| fact.is_content() && fact.is_owner(), move || !when())
 }
 
 fn retire_fields(

@@ -97,11 +97,7 @@ impl<'a> Flow<'a> {
 
     /// A set for `Value::writes` that leads out of the function. Each write takes its own blame.
     pub(super) fn outward(&mut self, at: At<'a>) -> Facts {
-        let writes = if self.needs.effects {
-            Facts::open()
-        } else {
-            NONE
-        };
+        let writes = self.needs.open();
         self.leave(writes, at);
         writes
     }

@@ -230,7 +230,7 @@ impl<'a> Flow<'a> {
             expr,
             facts.only(|fact| fact.item == Access),
         );
-        let owners = facts.only(|fact| fact.is_secret() && fact.grip == Owned);
+        let owners = facts.only(Fact::is_owner);
         self.escape(owners, expr);
         // What is computed from a retired secret is no copy of it, but it is as secret.
         Value::of(owners.only(|fact| !fact.is_content()) | lent(facts), NONE)
@@ -269,30 +269,20 @@ impl<'a> Flow<'a> {
             );
             value.writes = to_both(value.writes, written);
         }
-        let may_hide = move |it: Fact| {
-            if it.grip == Owned {
-                !site.is(Reaches)
-            } else {
-                ALWAYS
-            }
-        };
-        value.edited(|facts| facts | hide(facts.each_if(may_hide)))
+        let is_plain = move || !site.is(Reaches);
+        value.edited(|facts| facts | hide(facts.limit(|it| it.grip == Owned, is_plain)))
     }
 
     fn question_mark(&mut self, whole: &'a Expr, it: &'a ExprTry) -> (Value, Site) {
         let (outcome, site) = self.unrestricted(&it.expr);
         let site = self.asked(site, &it.expr);
         let residual = self.found.sites.part(site, "residual");
-        let secrets = outcome.all().only(|it| it.grip != Bytes);
+        let secrets = outcome.all().only(|it| !it.is_bytes());
         let mut early = self.restricted(Value::of(secrets, NONE), residual);
         // The bytes that a function was reading are no part of its error.
-        early.facts = early.facts.each_if(move |it| {
-            if it.grip == Owned {
-                ALWAYS
-            } else {
-                residual.is(Reaches)
-            }
-        });
+        early.facts = early
+            .facts
+            .limit(|it| it.grip != Owned, move || residual.is(Reaches));
         early.facts |= bytes_in(&outcome).when(move || residual.is(HoldsBytes));
         self.may_exit(early, &it.question_token);
         (outcome.field(&numbered(0)), self.type_of(whole))

@@ -87,6 +87,15 @@ impl Fact {
         matches!(self.item, Owner(_) | Content(_) | Live) && !matches!(self.grip, Bytes)
     }
 
+    /// Whether it is about secrets that go where the value goes.
+    pub const fn is_owner(self) -> bool {
+        self.is_secret() && matches!(self.grip, Owned)
+    }
+
+    pub const fn is_bytes(self) -> bool {
+        matches!(self.grip, Bytes)
+    }
+
     /// Whether it is about a secret with the bytes of a retired input.
     pub const fn is_content(self) -> bool {
         matches!(self.item, Content(_)) && self.is_secret()
@@ -155,6 +164,11 @@ impl Facts {
     /// Each fact, under one more condition.
     pub fn each_if(self, when: impl Fn(Fact) -> Condition + 'static) -> Self {
         self.map(move |fact| (fact, when(fact)))
+    }
+
+    /// All its facts, but those that are `affected` only if `when` holds.
+    pub fn limit(self, affected: fn(Fact) -> bool, when: impl Fn() -> Condition + 'static) -> Self {
+        self.each_if(move |fact| if affected(fact) { when() } else { ALWAYS })
     }
 
     pub fn when(self, when: impl Fn() -> Condition + 'static) -> Self {

@@ -92,6 +92,13 @@ impl<'a> Flow<'a> {
                 }
                 let binding = self.binding(&place, parameter.is_mutable());
                 self.declare(name, binding, parameter.is_mutable(), site, declared);
+                // What is passed by value has moved to the variable.
+                let contracts = self.inputs[number..]
+                    .iter_mut()
+                    .filter_map(|it| it.contract.as_mut());
+                contracts
+                    .filter(|_| !place.is_reference)
+                    .for_each(|it| it.1.root = self.roots.len() - 1);
             }
             (None, FnArg::Typed(typed)) => {
                 self.variables.extend((!place.is_reference).then_some(root));

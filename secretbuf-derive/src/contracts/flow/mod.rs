@@ -16,9 +16,11 @@ mod facts;
 mod inputs;
 mod patterns;
 mod places;
+mod results;
 mod solve;
 mod unknown_macros;
 mod value;
+mod writes;
 
 // The vocabulary that every file of the analysis shares.
 use super::attribute::{Attribute, Word};
@@ -156,6 +158,11 @@ impl Needs {
         } else {
             NONE
         }
+    }
+
+    /// An open set, if any contract could care what it is fed.
+    fn open(self) -> Facts {
+        if self.effects { Facts::open() } else { NONE }
     }
 
     /// A secret that was just made.

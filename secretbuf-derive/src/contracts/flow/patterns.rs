@@ -127,8 +127,11 @@ impl<'a> Flow<'a> {
 
     /// What a variable is that is bound to `place`, and that may be assigned to if it `is_mutable`.
     pub(super) fn binding(&mut self, place: &Place, is_mutable: bool) -> Binding {
-        self.roots[place.root].is_borrowed |= place.is_reference;
-        match place.is_reference && !is_mutable {
+        let root = &mut self.roots[place.root];
+        root.is_borrowed |= place.is_reference;
+        // A `mut` variable may be a reference, and be made to point elsewhere while this one lives.
+        let may_move_on = root.is_mutable && root.name.is_some() && place.way.len() > 1;
+        match place.is_reference && !is_mutable && !may_move_on {
             true => Binding::Alias(place.clone()),
             false => Binding::Value(self.take(place)),
         }
@@ -148,7 +151,7 @@ impl<'a> Flow<'a> {
             Binding::Value(value) => (value, None),
             Binding::Alias(place) => (Value::default(), Some(place)),
         };
-        let is_kept = move |it: Fact| it.item != Vacancy && (!is_vouched || it.grip == Bytes);
+        let is_kept = move |it: Fact| it.item != Vacancy && (!is_vouched || it.is_bytes());
         let site = if is_vouched { Site::PLAIN } else { site };
         let root = self.root(value.edited(|facts| facts.only(is_kept)), site);
         let info = &mut self.roots[root];

@@ -1,4 +1,4 @@
-//! Reading, borrowing and writing the places that expressions name.
+//! The places that expressions name, and what a read, a move or a borrow finds there.
 
 use super::*;
 
@@ -46,6 +46,15 @@ impl Place {
         (self.site, self.is_reference) = (site, false);
     }
 
+    /// The facts as they are kept here. The type around a field may pass as plain.
+    pub fn hiding(&self, facts: Facts) -> Facts {
+        if self.path.is_empty() {
+            facts
+        } else {
+            hide(facts)
+        }
+    }
+
     /// A reference to it.
     pub fn borrowed(mut self, is_mutable: bool) -> Self {
         self.grip = self.grip.max(if is_mutable { Unique } else { Shared });
@@ -55,7 +64,7 @@ impl Place {
 }
 
 pub fn hide(facts: Facts) -> Facts {
-    facts.map(|fact| (fact.hidden(fact.grip != Bytes), ALWAYS))
+    facts.map(|fact| (fact.hidden(!fact.is_bytes()), ALWAYS))
 }
 
 /// What a reference with this grip has of `facts`.
@@ -189,10 +198,7 @@ impl<'a> Flow<'a> {
         }
         // Only a copy can come through a reference, and it leads on only if it is one too.
         let leads_on = move || site.is(IsView);
-        let is_bytes = |fact: Fact| Condition::known(fact.grip == Bytes);
-        let copy = borrow
-            .facts
-            .each_if(move |fact| is_bytes(fact) | leads_on());
+        let copy = borrow.facts.limit(|fact| !fact.is_bytes(), leads_on);
         Value::of(copy, link(borrow.writes, leads_on))
     }
 
@@ -225,18 +231,11 @@ impl<'a> Flow<'a> {
 
     /// Takes the secrets out of a place, if `when` holds.
     pub(super) fn vacate(&mut self, place: &Place, when: impl Fn() -> Condition + Copy + 'static) {
-        let stays = move |it: Fact| {
-            if it.is_secret() && it.grip == Owned {
-                !when()
-            } else {
-                ALWAYS
-            }
-        };
-        self.edit(place, |facts| facts.each_if(stays));
+        self.edit(place, |facts| facts.limit(Fact::is_owner, move || !when()));
     }
 
     /// If `doubt` has a fact, nothing at or around the place is still all of a forwarded input.
-    fn doubt(&mut self, place: &Place, doubt: Facts) {
+    pub(super) fn doubt(&mut self, place: &Place, doubt: Facts) {
         if self.needs.forwards {
             self.at(place, |it| it.doubt(doubt))
                 .each_part(&mut |it| it.doubt(doubt));
@@ -251,7 +250,7 @@ impl<'a> Flow<'a> {
         let (borrows, is_wrapper) = (self.needs.borrows, self.wrappers.contains(&site));
         let fits = move |fact: Fact| match (fact.item, fact.grip) {
             (Vacancy, _) => NEVER,
-            _ if fact.is_hidden || fact.grip == Bytes => ALWAYS,
+            _ if fact.is_hidden || fact.is_bytes() => ALWAYS,
             (Access | Handle, _) => site.is(if is_wrapper { Reaches } else { IsCarrier }),
             (_, Owned) => site.is(Owns),
             // The bytes of a secret are borrowed from it too.
@@ -259,19 +258,19 @@ impl<'a> Flow<'a> {
             _ => site.is(Reaches),
         };
         let mut value = value.edited(|facts| facts.each_if(fits));
-        let may_be_secret = move || site.is(Reaches) & !site.is(IsCarrier);
-        let access = move || {
-            if is_wrapper {
-                site.is(IsSecret)
-            } else {
-                may_be_secret()
-            }
-        };
-        value.facts |= self.needs.owns(Access, access);
-        value.facts |= self
-            .needs
-            .owns(Handle, move || site.is(IsSecret) | site.is(LeadsToSecret));
+        value.facts |= self.shown_by(site);
         value
+    }
+
+    /// What a type alone shows of its values.
+    fn shown_by(&self, site: Site) -> Facts {
+        let is_wrapper = self.wrappers.contains(&site);
+        let access = move || match is_wrapper {
+            true => site.is(IsSecret),
+            false => site.is(Reaches) & !site.is(IsCarrier),
+        };
+        let handle = move || site.is(IsSecret) | site.is(LeadsToSecret);
+        self.needs.owns(Access, access) | self.needs.owns(Handle, handle)
     }
 
     /// What lies at a place, as far as its type allows. A reference's type allows what it reaches.
@@ -281,189 +280,24 @@ impl<'a> Flow<'a> {
             return self.restricted(self.read(place), site);
         }
         let is_kept = move |fact: Fact| match fact.item {
-            _ if fact.is_hidden || fact.grip == Bytes => ALWAYS,
+            _ if fact.is_hidden || fact.is_bytes() => ALWAYS,
             Vacancy => NEVER,
             Access | Handle => site.is(IsCarrier),
             _ => site.is(Reaches),
         };
         let mut value = self.read(place).edited(|facts| facts.each_if(is_kept));
-        value.facts |= self.restricted(Value::default(), site).facts;
+        value.facts |= self.shown_by(site);
         value
     }
 
     /// A reference to a place, as a value that may go anywhere.
     pub(super) fn borrow(&mut self, place: &Place) -> Value {
-        let writes = if place.grip == Shared {
-            NONE
-        } else {
-            self.inward(place)
-        };
-        let (facts, site) = (self.contents(place).all(), place.site);
-        if self.needs.effects {
-            // Through this reference, whatever a `&` can change will not be followed.
-            self.pry(facts, move || site.is_loose() & site.is(IsSecret));
-            let changes = self
-                .needs
-                .owns(Change, move || site.is_loose() & site.is(IsSecret));
-            self.alter(place, changes, None);
-        }
+        let (writes, site) = (self.inward(place), place.site);
+        let facts = self.contents(place).all();
+        // Whatever a `&` can change is not followed through this reference.
+        let is_loose = move || site.is_loose() & site.is(IsSecret);
+        self.pry(facts, is_loose);
+        self.alter(place, self.needs.owns(Change, is_loose), None);
         Value::of(viewed(facts, place.grip), writes)
-    }
-
-    /// A set for `Value::writes` that leads to `place`.
-    pub(super) fn inward(&mut self, place: &Place) -> Facts {
-        let writes = if self.needs.effects {
-            Facts::open()
-        } else {
-            NONE
-        };
-        self.add_at(place, &Value::of(writes, NONE));
-        writes
-    }
-
-    /// Adds `value` to what may be at a place.
-    pub(super) fn store(&mut self, place: &Place, value: &Value, at: At<'a>) {
-        let mut value = value.flattened();
-        value.facts = self.blamed(value.facts, at);
-        self.add_at(place, &value);
-    }
-
-    fn add_at(&mut self, place: &Place, value: &Value) {
-        if value.facts == NONE && value.writes == NONE {
-            return;
-        }
-        let mut own = self.write_through(place, value.facts, true);
-        self.alter(place, value.facts.only(|fact| fact.item == Change), None);
-        if self.roots[place.root].is_mutable {
-            own = own.only(|fact| fact.item != Change);
-            let own = if place.path.is_empty() {
-                own
-            } else {
-                hide(own)
-            };
-            self.at(place, |_| {}).add(&Value::of(own, value.writes));
-        }
-    }
-
-    /// Hands a write to each `&mut` that may lead to the place, and returns what may stay in the root.
-    pub(super) fn write_through(&mut self, place: &Place, facts: Facts, is_inside: bool) -> Facts {
-        let mut writes = NONE;
-        let last = self.at(place, |around| writes = to_both(writes, around.writes));
-        if is_inside {
-            writes = to_both(writes, last.flattened().writes);
-        }
-        if writes == NONE {
-            return facts;
-        }
-        // Most calls return plain data, so bytes are taken to stay in that.
-        let for_bytes = |when: fn(&[Site]) -> Condition| {
-            let way = place.way.clone();
-            facts.each_if(move |fact| {
-                if fact.grip == Bytes {
-                    when(&way)
-                } else {
-                    ALWAYS
-                }
-            })
-        };
-        writes.feed(for_bytes(|way| {
-            Condition::any(way.iter().map(|it| it.is(IsView) | it.is(Reaches)))
-        }));
-        for_bytes(|way| !Condition::any(way.iter().map(|it| it.is(IsView))))
-    }
-
-    /// Notes `changes` at a place. A callee may promise to keep some fields of its argument there.
-    pub(super) fn alter(&mut self, place: &Place, changes: Facts, by: Option<(Callee, usize)>) {
-        if !self.needs.changes {
-            return;
-        }
-        let site = place.site;
-        let of_secrets = changes.when(move || site.is(Reaches));
-        self.doubt(place, of_secrets);
-        for (input, kept) in self.named_by(Word::Keeps) {
-            let changes = match kept.path.strip_prefix(&place.path[..]) {
-                _ if kept.root != place.root => continue,
-                Some(inside) if !inside.is_empty() => {
-                    let by = by.filter(|_| place.is_exact);
-                    let is_kept = by.map_or(NEVER, |it| it.0.promises(Word::Keeps, it.1, inside));
-                    changes.when(move || !is_kept)
-                }
-                _ if place.path.starts_with(&kept.path) => of_secrets,
-                _ => continue,
-            };
-            self.report(self.about(Fault::NotKept, input), &self.sig.ident, changes);
-        }
-    }
-
-    pub(super) fn assign(&mut self, left: &'a Expr, value: Value, may_be_live: bool) {
-        let parts: Vec<(Key, &Expr)> = match ungrouped(left) {
-            Expr::Tuple(it) => (0..).map(numbered).zip(&it.elems).collect(),
-            Expr::Array(it) => (0..).map(numbered).zip(&it.elems).collect(),
-            Expr::Call(it) => (0..).map(numbered).zip(&it.args).collect(),
-            Expr::Struct(it) => it
-                .fields
-                .iter()
-                .map(|it| (key_of(&it.member), &it.expr))
-                .collect(),
-            Expr::Infer(_) | Expr::Range(_) => Vec::new(),
-            _ => return self.assign_place(left, value, may_be_live),
-        };
-        let has_rest = parts.iter().any(|(_, part)| matches!(part, Expr::Range(_)));
-        for (key, part) in parts {
-            let value = if has_rest {
-                value.flattened()
-            } else {
-                value.field(&key)
-            };
-            self.assign(part, value, may_be_live);
-        }
-    }
-
-    fn assign_place(&mut self, left: &'a Expr, mut value: Value, may_be_live: bool) {
-        let place = self.place(left);
-        let (site, is_variable) = (place.site, place.way.len() == 1 && place.grip == Owned);
-        let overlaps = |it: &[Key]| it.starts_with(&place.path) || place.path.starts_with(it);
-        let is_named = |it: &(usize, Place)| it.1.root == place.root && overlaps(&it.1.path);
-        if may_be_live && !self.named_by(Word::Retires).iter().any(is_named) {
-            let dropped = self
-                .needs
-                .owns(Vacancy, move || site.is(IsAlwaysLive) & site.is(Owns));
-            let vacancy = self.read(&place).all().only(|fact| fact.item == Vacancy);
-            self.report(
-                Problem::Fixed("Overwrite"),
-                left,
-                dropped.given(vacancy, false),
-            );
-        }
-        // A raw pointer may lead anywhere.
-        if self.is_unsafe && !is_variable {
-            self.escape(value.all(), left);
-        }
-        let changes = self.needs.owns(Change, move || site.is(Reaches));
-        if !place.is_exact || place.grip == Shared {
-            value.facts |= changes;
-            return self.store(&place, &value, left);
-        }
-        let is_deref = matches!(ungrouped(left), Expr::Unary(_));
-        let changes = self.blamed(changes, left);
-        let written = self.blamed(value.all(), left) | changes;
-        self.write_through(&place, written, is_deref);
-        self.alter(&place, changes, None);
-        let writes = if is_deref {
-            self.read(&place).writes
-        } else {
-            NONE
-        };
-        if !is_variable {
-            value.each_part(&mut |part| part.facts = self.blamed(part.facts, left));
-        }
-        value.add(&Value::of(NONE, writes));
-        if self.roots[place.root].is_mutable {
-            *self.at(&place, |_| {}) = if place.path.is_empty() {
-                value
-            } else {
-                value.edited(hide)
-            };
-        }
     }
 }
