@@ -54,3 +54,10 @@ pub(crate) fn generated(name: &Ident) -> Ident {
     name.set_span(Span::call_site().located_at(name.span()));
     name
 }
+
+/// A number that stands for `text` in a type: its FNV-1a hash.
+pub(crate) fn hash(text: &str) -> u64 {
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
+}

@@ -146,6 +146,28 @@ question! {
     }
 }
 
+/// The struct marks a field `#[secret(plain)]`. `NAME` is the hash of the field's name.
+pub trait HasPlainField<const NAME: u64> {}
+
+/// The field of `Owner` that has this name and the type `T`.
+pub struct FieldOf<const NAME: u64, Owner: ?Sized, T: ?Sized>(Ty<Owner>, Ty<T>);
+
+/// Stands for a field.
+pub fn field<const NAME: u64, Owner: ?Sized, T: ?Sized>(
+    _owner: &Owner,
+    _type: Ty<T>,
+) -> Ty<FieldOf<NAME, Owner, T>> {
+    never()
+}
+
+question! {
+    /// The field's type, or a plain one if the field is marked so.
+    as_marked {
+        [const NAME: u64, Owner: HasPlainField<NAME> + ?Sized, T: ?Sized] FieldOf<NAME, Owner, T> => Ty<()>;
+        [const NAME: u64, Owner: ?Sized, T: ?Sized] FieldOf<NAME, Owner, T> => Ty<T>;
+    }
+}
+
 /// The answers that the classifier's first attempt gives, which are much the cheapest.
 pub struct Glance<LeadsToSecret, Class: Traits> {
     /// It owns or borrows a secret of ours, under std's wrappers.

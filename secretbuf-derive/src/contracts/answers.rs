@@ -11,7 +11,7 @@ use super::condition::{Condition, Gate};
 use super::finding::{Finding, Problem};
 use super::publish::{companion_name, copy_mark_name};
 use super::questions::{CallFact, Lookup, Question, Site, Sites, Subject, Timing, TypeFact};
-use crate::tokens;
+use crate::tokens::{self, hash};
 use proc_macro2::TokenStream;
 use quote::quote_spanned;
 use std::collections::{BTreeMap, BTreeSet};
@@ -196,10 +196,8 @@ impl Writer<'_> {
                 format!("{}.target.handling()", this.peeled(site))
             }),
             _ => self.variable(format!("__k{}", site.0), |this| {
-                let peeled = this.peeled(site);
-                format!(
-                    "__own::open({peeled}.target).begin().classify().shape({peeled}.is_reference)"
-                )
+                let (peeled, target) = (this.peeled(site), this.target(site));
+                format!("__own::open({target}).begin().classify().shape({peeled}.is_reference)")
             }),
         };
         format!("{source}.{}", fact.fields())
@@ -208,6 +206,25 @@ impl Writer<'_> {
     fn peeled(&mut self, site: Site) -> String {
         self.variable(format!("__r{}", site.0), |this| {
             format!("{}.peel()", this.type_of(site))
+        })
+    }
+
+    /// The type to classify. A field that is marked `#[secret(plain)]` counts as plain.
+    fn target(&mut self, site: Site) -> String {
+        let target = self.peeled(site) + ".target";
+        match self.sites.fields.get(&site).filter(|it| it.0.is_asked()) {
+            Some((owner, name)) => {
+                let (owner, hash) = (self.reference("receiver", *owner), hash(name));
+                format!("__own::field::<{hash}, _, _>({owner}, {target}).as_marked()")
+            }
+            None => target,
+        }
+    }
+
+    /// A reference to the type that `finder` makes of a site's.
+    fn reference(&mut self, finder: &str, site: Site) -> String {
+        self.variable(format!("__{finder}{}", site.0), |this| {
+            format!("{}.{finder}()", this.type_of(site))
         })
     }
 
@@ -242,10 +259,7 @@ impl Writer<'_> {
         if !COMMON_NAMES.split(' ').any(|it| it == method) {
             self.fallbacks.insert(fallback(method));
         }
-        let owner = self.variable(format!("__{finder}{}", owner.0), |this| {
-            format!("{}.{finder}()", this.type_of(owner))
-        });
-        Some((owner, method.clone()))
+        Some((self.reference(finder, owner), method.clone()))
     }
 
     fn summary(&mut self, callee: Site) -> String {

@@ -144,12 +144,11 @@ impl Parse for Attribute {
 }
 
 impl Attribute {
-    /// A clause may come twice: from an impl block and from its method.
+    /// A clause may come twice: from an impl block and from its method. The later one stays.
     pub fn add(&mut self, clause: Clause) {
         let is_same = |other: &Clause| other.word == clause.word && other.value == clause.value;
-        if !self.clauses.iter().any(is_same) {
-            self.clauses.push(clause);
-        }
+        self.clauses.retain(|other| !is_same(other));
+        self.clauses.push(clause);
     }
 
     pub fn has(&self, word: Word) -> bool {

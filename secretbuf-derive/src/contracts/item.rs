@@ -99,6 +99,12 @@ pub(super) fn expand(
     };
     let checked =
         check(&attribute, &function, &text, &configuration, place, errors).unwrap_or_default();
+    // A trait's impl publishes what the trait does, and not what its block adds.
+    let own = attribute
+        .clauses
+        .iter()
+        .position(|it| it.word == Word::OfTraitImpl);
+    attribute.clauses.drain(..own.unwrap_or(0));
     let summary = || Summary::new(&attribute, &function, &text, checked.captured);
     let published = match place {
         Place::Method if is_published => summary().of_method(),

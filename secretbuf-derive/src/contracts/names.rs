@@ -59,7 +59,7 @@ pub(super) const COPIERS: [&str; 9] = [
 
 // These are methods of std's traits and types, which have no summary for lent bytes.
 
-/// Returns the bytes that it is given, whatever type it is called on.
+/// Returns the bytes of its first argument, whatever type it is called on.
 pub(super) fn is_conversion(name: &str) -> bool {
     matches!(
         name,
@@ -67,10 +67,16 @@ pub(super) fn is_conversion(name: &str) -> bool {
     ) || matches!(
         name,
         "to_owned" | "to_string" | "to_vec" | "to_bytes" | "into_bytes"
-    ) || matches!(
-        name,
-        "from" | "try_from" | "from_iter" | "from_ref" | "from_str"
-    ) || matches!(name, "from_utf8" | "from_utf8_unchecked")
+    )
+}
+
+/// Copies bytes if the type that it makes is one of std's.
+pub(super) fn is_constructor(name: &str) -> bool {
+    is_of_any_type(name)
+        || matches!(
+            name,
+            "new" | "other" | "from_ref" | "from_str" | "from_utf8" | "from_utf8_unchecked"
+        )
 }
 
 /// Writes or formats its arguments, whatever type it is called on.

@@ -7,6 +7,7 @@ use super::signature::{self, Parameter, Passing};
 use super::{macros, names};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
+use std::rc::Rc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use syn::{Signature, Visibility};
 
@@ -20,13 +21,9 @@ pub(super) fn copy_mark_name(method: &str) -> String {
     format!("__copies_{}", method.trim_start_matches("r#"))
 }
 
-/// Stands for a contract on a field of the parameter with this number. The hash is FNV-1a.
-pub(super) fn promise_hash(word: Word, parameter: usize, path: &[impl AsRef<str>]) -> u64 {
-    let fields: Vec<&str> = path.iter().map(AsRef::as_ref).collect();
-    let text = format!("{} {parameter} {}", word as u8, fields.join("."));
-    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
-    })
+/// Stands for a contract on a field of the parameter with this number.
+pub(super) fn promise_hash(word: Word, parameter: usize, path: &[Rc<str>]) -> u64 {
+    crate::tokens::hash(&format!("{} {parameter} {}", word as u8, path.join(".")))
 }
 
 /// A `Summary`, as text in which `@` stands for the path of the support module.

@@ -190,6 +190,8 @@ enum Identity {
 pub(super) struct Sites {
     subjects: Vec<Subject>,
     known: BTreeMap<Identity, Site>,
+    /// The type that each field lies in, and its name.
+    pub fields: BTreeMap<Site, (Site, String)>,
     /// The analysis is in code that a macro may leave out, so its types cannot stand for others.
     pub is_optional: bool,
 }
@@ -200,6 +202,7 @@ impl Sites {
         Self {
             subjects,
             known: BTreeMap::new(),
+            fields: BTreeMap::new(),
             is_optional: false,
         }
     }

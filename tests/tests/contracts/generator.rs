@@ -471,6 +471,8 @@ impl Generator {
                     r#"log::debug!("{:?}", @.expose_secret());"#,
                     "saw(&@.with_secret(|lent| lent.to_vec()));",
                     "{ let mut copy = Vec::new(); @.with_secret(|lent| copy.extend(lent)); saw(&copy); }",
+                    "{ let mut copy = (0, Vec::new()); let to = &mut copy; @.with_secret(|lent| to.1.extend(lent)); saw(&copy.1); }",
+                    "{ let mut copy = [0; 2]; for to in copy.iter_mut() { @.with_secret(|lent| *to = lent[0]) } saw(&copy); }",
                 ];
                 Some(this.random.choice(uses)?.replace('@', variable))
             })?,

@@ -36,6 +36,14 @@ impl Target<'_> {
         };
         let style = style.into_iter();
         let fields = self.entries();
+        // Contracts ask for these. A variant's fields cannot be named in an expression.
+        let is_marked =
+            |it: &&Field<'_>| !model.is_enum && matches!(it.option, Some(FieldOption::Plain));
+        let plain_marks = model.fields().filter(is_marked).map(|field| {
+            let hash = tokens::hash(&field.label());
+            let header = self.impl_of(quote!(__secretbuf::HasPlainField<#hash>));
+            quote!(#[doc(hidden)] #header)
+        });
         let early_checks = self.is_generic().then(|| self.early_checks());
         quote! {
             #[doc(hidden)]
@@ -46,6 +54,7 @@ impl Target<'_> {
                 #(const STYLE: __secretbuf::DropStyle = __secretbuf::DropStyle::#style;)*
             }
 
+            #(#plain_marks {})*
             #early_checks
         }
     }

@@ -111,12 +111,12 @@ impl<'a> Flow<'a> {
         let (callee, site, is_std) = (call.callee, call.result, call.is_std());
         let is_alone = Condition::known(arguments.len() == 1);
         for (from, argument) in arguments.iter().enumerate() {
-            let is_on = |is_named: fn(&str) -> bool| argument.is_receiver && is_named(call.name);
-            let bytes = bytes_in(&argument.value);
-            if !self.needs.no_declassify && !self.needs.retires || is_on(names::is_counter) {
+            let (needs, bytes) = (self.needs, bytes_in(&argument.value));
+            let is_counted = argument.is_receiver && names::is_counter(call.name);
+            if is_counted || !needs.no_declassify && !needs.retires {
                 continue;
             }
-            let is_conversion = Condition::known(is_on(names::is_conversion));
+            let is_conversion = Condition::known(from == 0 && names::is_conversion(call.name));
             result.facts |= bytes.when(move || {
                 // An accessor such as `as_bytes` computes nothing.
                 let is_viewed = is_alone.and_then(|| site.is(IsView));

@@ -98,9 +98,8 @@ impl<'a> Flow<'a> {
                 !Condition::ask(is_safe) & !callee.is(IsKnown)
             });
         }
-        let is_made = path.qself.is_some()
-            || names::is_conversion(&name)
-            || matches!(&*name, "new" | "other");
+        let is_made =
+            path.qself.is_some() || names::is_conversion(&name) || names::is_constructor(&name);
         let provider = if paths::is_in_std(&path.path) {
             Some(Site::PLAIN)
         } else {

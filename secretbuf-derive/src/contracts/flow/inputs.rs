@@ -77,7 +77,7 @@ impl<'a> Flow<'a> {
         if parameter.passing != Passing::Value {
             self.roots[root].is_outside = true;
             place = place.borrowed(parameter.passing == Passing::Unique);
-        } else if site != Site::PLAIN && needs.effects {
+        } else if needs.effects {
             // An alias or a wrapper may hide a reference.
             let behind =
                 viewed(facts.only(Fact::is_secret), Unique).when(move || site.is_aliased());

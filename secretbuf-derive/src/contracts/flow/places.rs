@@ -88,10 +88,14 @@ impl<'a> Flow<'a> {
     }
 
     pub(super) fn place_of_variable(&self, root: Root) -> Place {
-        let RootInfo { alias, site, .. } = &self.roots[root];
+        let RootInfo {
+            alias, site, name, ..
+        } = &self.roots[root];
+        // What is vouched to hold no secret may still be a reference.
+        let own = || Place::of(root, name.as_ref().map_or(*site, |it| it.2));
         Place {
             site: *site,
-            ..alias.clone().unwrap_or(Place::of(root, *site))
+            ..alias.clone().unwrap_or_else(own)
         }
     }
 
@@ -132,8 +136,16 @@ impl<'a> Flow<'a> {
             Some(key) => self.found.sites.field(expr, place.site, key),
             None => self.type_of(expr),
         };
-        if key.is_none() {
-            self.check_coercion(expr, place.site, |_| site);
+        match &key {
+            None => self.check_coercion(expr, place.site, |_| site),
+            Some(key) if self.needs.effects => {
+                _ = self
+                    .found
+                    .sites
+                    .fields
+                    .insert(site, (place.site, key.to_string()))
+            }
+            Some(_) => {}
         }
         match ungrouped(expr) {
             Expr::Index(index) => {

@@ -42,14 +42,19 @@ impl<'a> Flow<'a> {
         if writes == NONE {
             return facts;
         }
-        // Most calls return plain data, so bytes are taken to stay in that.
-        let any = |fact| {
-            let way = place.way.clone();
-            move || Condition::any(way.iter().map(|site| site.is(fact)))
+        // Most calls return plain data, so bytes go no further than that. A view keeps none itself.
+        let (way, root) = (place.way.clone(), &self.roots[place.root]);
+        let leads_on = move || Condition::any(way.iter().map(|it| it.is(IsView) | it.is(Reaches)));
+        writes.feed(facts.limit(Fact::is_bytes, leads_on));
+        let site = if root.is_outside {
+            Site::PLAIN
+        } else {
+            root.site
         };
-        let (is_view, reaches, is_viewed) = (any(IsView), any(Reaches), any(IsView));
-        writes.feed(facts.limit(Fact::is_bytes, move || is_view() | reaches()));
-        facts.limit(Fact::is_bytes, move || !is_viewed())
+        let is_temporary = Condition::known(root.name.is_none());
+        facts.limit(Fact::is_bytes, move || {
+            !(site.is(IsView) | is_temporary & site.is(IsCarrier))
+        })
     }
 
     /// Notes `changes` at a place. A callee may promise to keep some fields of its argument there.

@@ -135,6 +135,10 @@ pub(super) fn of_other_crate(
                 })),
             }
         }
+        "ready" => {
+            let (poll, path) = (leading(input)?, quote!(::core::task::Poll));
+            quote_spanned!(span=> match (#poll) { #path::Ready(__value) => __value, _ => return #path::Pending })
+        }
         "select" | "select_biased" => select(span, input)?,
         _ => return Err(input.error("not known")),
     })

@@ -162,12 +162,13 @@ impl VisitMut for Rewriter<'_> {
         }
     }
 
-    /// `with_secret(Vec::from)` is judged as `with_secret(|bytes| Vec::from(bytes))`.
+    /// `with_secret(Vec::from)` is judged as `with_secret(|bytes| Vec::from(bytes))`, and so is
+    /// `map_err`, which would otherwise have no summary.
     fn visit_expr_method_call_mut(&mut self, call: &mut syn::ExprMethodCall) {
         if let (1, Some(function @ Expr::Path(_))) = (call.args.len(), call.args.first_mut()) {
-            if super::names::is_lender(&call.method.to_string()) {
+            if super::names::is_lender(&call.method.to_string()) || call.method == "map_err" {
                 let span = crate::tokens::ends(&function).0;
-                *function = syn::parse_quote_spanned!(span=> |__bytes| #function(__bytes));
+                *function = syn::parse_quote_spanned!(span=> |__given| #function(__given));
             }
         }
         visit_mut::visit_expr_method_call_mut(self, call);

@@ -14,7 +14,7 @@ pub use fields::*;
 pub use own_impls::{NoOwnImpl, OwnImpl};
 pub use ownership_lints::classifier::Quick;
 pub use ownership_lints::description::{Depth, FieldList, Full, PartsOf, Unexplored};
-pub use ownership_lints::functions::never;
+pub use ownership_lints::functions::{HasPlainField, never};
 pub use ownership_lints::{
     DropStyle, Field, Ownership, Release, StartingAt, Visitor, custody, kind,
 };
