@@ -55,12 +55,10 @@ impl<'a> Flow<'a> {
     }
 
     fn check_fresh(&mut self, facts: Facts, at: At<'a>) {
-        // A reference that a callee may have put in the result is there only if the type allows it.
-        let (borrows, site) = (self.needs.borrows, self.result);
-        let owners = facts.only(move |fact| borrows || fact.grip == Owned || fact.is_hidden);
-        let inputs = owners.only(|fact| matches!(fact.item, Owner(Input(_))));
+        let site = self.result;
+        let inputs = facts.only(|fact| matches!(fact.item, Owner(Input(_))));
         self.report(Problem::OfFact(Fault::NotFresh), at, inputs);
-        let mut others = owners.only(|fact| fact.item == Owner(Elsewhere));
+        let mut others = facts.only(|fact| fact.item == Owner(Elsewhere));
         if facts != NONE {
             // A borrowed secret was not made here, even if it has not been followed to its origin.
             others |= self
