@@ -8,7 +8,7 @@
 //!    `condition`, which is built from `questions` about types and callees.
 //! 3. `answers` writes the code with which the compiler evaluates those conditions, and `shadow`
 //!    ties it to the copy's types. All of it is type-checked and none is compiled.
-//! 4. `publish` writes the summary that callers read.
+//! 4. `publish` writes the summary that callers read, and `outline` what `explain!` reads.
 
 mod answers;
 mod assertion;
