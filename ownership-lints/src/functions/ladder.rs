@@ -23,12 +23,12 @@ macro_rules! rungs {
     )+};
 }
 
-rungs!(Ty -> Second, Second -> Third, Third -> Fourth, Fourth -> Fifth, Fifth -> Sixth);
+rungs!(Ty -> Second, Second -> Third, Third -> Fourth, Fourth -> Fifth);
 
 /// Defines a question. Each line, `[generics] type => answer;`, goes on the next rung.
 macro_rules! question {
     ($(#[$doc:meta])* $name:ident { $($lines:tt)+ }) => {
-        question!(@ [$(#[$doc])*] $name [Ty Second Third Fourth Fifth Sixth] $($lines)+);
+        question!(@ [$(#[$doc])*] $name [Ty Second Third Fourth Fifth] $($lines)+);
     };
     (@ $docs:tt $name:ident $unused_rungs:tt) => {};
     (

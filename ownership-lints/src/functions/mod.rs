@@ -27,7 +27,7 @@ pub use claims::drops;
 pub use ladder::{open, pair};
 pub use outline::{Outline, outline};
 pub use role::*;
-pub use shape::{HasPlainField, field};
+pub use shape::{HasPlainField, field, sift};
 pub use summary::*;
 
 pub use crate::__outline_of_call as outline_of_call;

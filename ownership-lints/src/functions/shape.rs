@@ -1,9 +1,9 @@
 //! What a contract needs to know of a value's type. The facts are the classifier's.
 //!
-//! Generated code calls `peel` and then `begin`, which keep from the classifier the types that exist
+//! Generated code calls `peel` and then [`sift`], which keep from the classifier the types that exist
 //! only inside a body.
 
-use super::ladder::{Pair, Sixth, question};
+use super::ladder::question;
 use super::{No, Ty, Yes, never};
 use crate::classifier::{Classified, Quick};
 use crate::custody::{Answer, Custody, Loose};
@@ -115,22 +115,35 @@ impl Carrier {
     }
 }
 
-question! {
-    /// Starts to classify a peeled type: call `classify` and `shape` on the result.
-    ///
-    /// The classifier would ask a carrier whether it is `Send`. That is not settled for a closure
-    /// until its function has been checked, and it makes a cycle for the future of a recursive call.
-    /// An iterator over `sync` secrets would pass as plain.
-    begin {
-        [T: Iterator + ?Sized] Pair<T, ()> => Carrier;
-        [T: Future + ?Sized] Pair<T, ()> => Carrier;
-        [T: FnOnce() -> R, R] Pair<T, R> => Carrier;
-        [T: FnOnce(A) -> R, A, R] Pair<T, (A, R)> => Carrier;
-        [T: FnOnce(A, B) -> R, A, B, R] Pair<T, (A, B, R)> => Carrier;
+/// Holds for iterators, futures and closures. `How` is inferred, and keeps the impls apart.
+pub trait Carries<How> {}
+
+impl<T: Iterator + ?Sized> Carries<[(); 0]> for T {}
+impl<T: Future + ?Sized> Carries<[(); 1]> for T {}
+impl<T: FnOnce() -> R, R> Carries<(R,)> for T {}
+impl<T: FnOnce(A) -> R, A, R> Carries<(A, R)> for T {}
+impl<T: FnOnce(A, B) -> R, A, B, R> Carries<(A, B, R)> for T {}
+
+/// Keeps carriers from the classifier, to which it derefs.
+///
+/// That would ask a carrier whether it is `Send`. This is not settled for a closure until its
+/// function has been checked, and it makes a cycle for the future of a recursive call. An iterator
+/// over `sync` secrets would pass as plain.
+pub struct Sieve<T: ?Sized, Attempt>(Ty<T>, Ty<Attempt>);
+
+/// Starts to classify a peeled type: call `begin` on the result, then `classify` and `shape`.
+pub fn sift<T: ?Sized, Attempt>(_type: Ty<T>) -> Sieve<T, Attempt> {
+    never()
+}
+
+impl<T: Carries<How> + ?Sized, How> Sieve<T, How> {
+    /// Ends the lookup for a carrier.
+    pub fn begin(self) -> Carrier {
+        never()
     }
 }
 
-impl<T: ?Sized, Attempt> Deref for Sixth<Pair<T, Attempt>> {
+impl<T: ?Sized, Attempt> Deref for Sieve<T, Attempt> {
     type Target = Quick<T, Attempt>;
 
     fn deref(&self) -> &Self::Target {

@@ -197,7 +197,7 @@ impl Writer<'_> {
             }),
             _ => self.variable(format!("__k{}", site.0), |this| {
                 let (peeled, target) = (this.peeled(site), this.target(site));
-                format!("__own::open({target}).begin().classify().shape({peeled}.is_reference)")
+                format!("__own::sift({target}).begin().classify().shape({peeled}.is_reference)")
             }),
         };
         format!("{source}.{}", fact.fields())
