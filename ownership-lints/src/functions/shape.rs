@@ -3,10 +3,11 @@
 //! Generated code calls `peel` and then [`sift`], which keep from the classifier the types that exist
 //! only inside a body.
 
-use super::ladder::question;
+use super::ladder::{Pair, question};
 use super::{No, Ty, Yes, never};
 use crate::classifier::{Classified, Quick};
 use crate::custody::{Answer, Custody, Loose};
+use crate::proof::{Four, Next, One, Secrets, Three, Two};
 use crate::{Ownership, kind};
 use core::ops::Deref;
 
@@ -51,10 +52,7 @@ pub struct Shape<Class: Traits, Held: Custody, IsReference: Answer> {
 }
 
 /// The answers that depend only on a type's kind.
-#[allow(
-    missing_docs,
-    reason = "each is described at its field of `Shape` or `Glance`"
-)]
+#[allow(missing_docs, reason = "each is described where it is read")]
 pub trait Traits {
     type MayOwn: Answer;
     type IsSecret: Answer;
@@ -187,8 +185,6 @@ pub struct Glance<LeadsToSecret, Class: Traits> {
     pub leads_to_secret: LeadsToSecret,
     /// It borrows one.
     pub borrows_secret: Class::IsView,
-    /// It owns a variable number of them.
-    pub is_collection: Class::IsCollection,
 }
 
 question! {
@@ -200,6 +196,39 @@ question! {
         [T: ?Sized] T => Glance<No, kind::Plain>;
     }
 }
+
+question! {
+    /// Sets plain types aside, which is quick. Call `is_collection` on the result.
+    unless_plain {
+        [] Pair<(), ()> => No;
+        [T: Ownership<Secrets<Next<Count>, R>> + ?Sized, Count, R] Pair<T, (Count, R)>
+            => Ty<Pair<T, Secrets<Next<Count>, R>>>;
+        [T: ?Sized] Pair<T, ()> => No;
+    }
+}
+
+#[doc(hidden)]
+impl No {
+    pub fn is_collection(self) -> Self {
+        self
+    }
+}
+
+type IsCollection<T, Proof> = <<T as Ownership<Proof>>::Kind as Traits>::IsCollection;
+
+macro_rules! by_count {
+    ($($count:ty),+) => {
+        question! {
+            /// Whether it owns a variable number of secrets. The proofs are the classifier's, in its order.
+            is_collection {$(
+                [T: Ownership<Secrets<$count, R>, Kind: Traits> + ?Sized, R] Pair<T, Secrets<$count, R>>
+                    => IsCollection<T, Secrets<$count, R>>;
+            )+}
+        }
+    };
+}
+
+by_count!(Four, Three, Two, One);
 
 question! {
     /// Whether a type has a `Drop` impl of its own.

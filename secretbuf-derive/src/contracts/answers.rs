@@ -187,7 +187,8 @@ impl Writer<'_> {
 
         let source = match fact {
             IsShared => self.peeled(site),
-            IsCollection | LeadsToSecret | BorrowsSecret => {
+            IsCollection => format!("__own::open({}).unless_plain()", self.type_of(site)),
+            LeadsToSecret | BorrowsSecret => {
                 format!("{}.glance()", self.type_of(site))
             }
             HasDrop => self.type_of(site),

@@ -54,7 +54,7 @@ facts! {
     /// Described under the same names in `shape.rs` and `bytes.rs` of `ownership-lints`.
     TypeFact {
         Owns = "owns", Reaches = "reaches", IsView = "is_view", IsSecret = "is_secret",
-        IsCollection = "is_collection", LeadsToSecret = "leads_to_secret",
+        IsCollection = "is_collection()", LeadsToSecret = "leads_to_secret",
         BorrowsSecret = "borrows_secret", IsCarrier = "is_carrier", IsExclusive = "is_exclusive.settled()",
         IsAlwaysLive = "is_always_live.settled()", IsShared = "is_shared", HasDrop = "has_drop()",
         CopiesBytes = "copies_bytes", HoldsBytes = "holds_bytes", CanCoerce = "can_coerce()",
