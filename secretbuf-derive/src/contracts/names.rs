@@ -1,4 +1,4 @@
-//! Every method name that the macro knows. All else about a callee comes from its summary.
+//! The method names that the analysis knows. All else about a callee comes from its summary.
 
 // These only save questions. The summary still decides, and a method of any other name is taken to
 // do the worse thing.
@@ -36,7 +36,12 @@ pub(super) fn is_lender(name: &str) -> bool {
     matches!(
         name,
         "with_secret" | "with_secret_mut" | "retain_with_secret"
-    ) || matches!(name, "init_with_mut" | "try_init_with_mut")
+    ) || is_initializer(name)
+}
+
+/// Lends the bytes of the secret that it makes.
+pub(super) fn is_initializer(name: &str) -> bool {
+    matches!(name, "init_with_mut" | "try_init_with_mut")
 }
 
 /// Says by its name that bytes leave, as each such method of secretbuf must.

@@ -34,15 +34,18 @@ impl<'a> Flow<'a> {
     ) -> (Value, Facts) {
         let (callee, item, writes) = (call.callee, Lent(self.roots.len()), Facts::open());
         let mut bytes = self.needs.owns(item, || ALWAYS).with(Bytes);
-        match arguments[0].place.as_ref() {
-            Some(place) => {
-                if place.grip != Shared {
-                    let written = as_content(writes).when(move || callee.does(0, Writes));
-                    self.store(place, &Value::of(written, NONE), call.at);
-                }
-                bytes |= self
-                    .contents(place)
-                    .all()
+        match arguments
+            .first()
+            .filter(|it| it.body.is_none() && !names::is_initializer(call.name))
+        {
+            Some(lender) => {
+                let written = as_content(writes).when(move || callee.does(0, Writes));
+                self.store_behind(lender, &Value::of(written, NONE), call.at);
+                let later = lender
+                    .place
+                    .as_ref()
+                    .map_or(NONE, |it| self.contents(it).all());
+                bytes |= (lender.value.all() | later)
                     .only(Fact::is_content)
                     .with(Bytes);
             }

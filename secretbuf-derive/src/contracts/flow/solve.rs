@@ -34,7 +34,7 @@ fn add(entries: &mut Entries, fact: Fact, when: Condition) {
     for (index, (other, _)) in entries.iter().enumerate() {
         if *other == fact {
             same = Some(index);
-        } else if other.blame.is_some() && *other == (fact.blaming(other.blame)) {
+        } else if other.blame.is_some() && *other == fact.blaming(other.blame) {
             (first, culprits) = (first.or(Some(index)), culprits + 1);
         }
     }
@@ -169,5 +169,66 @@ impl Solver {
             }
         }
         entries
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::contracts::condition::Gate;
+
+    /// The truth of each condition, if the question about `Site(n)` has the answer `answers[n]`.
+    fn truths(answers: &[bool]) -> Vec<bool> {
+        let mut all: Vec<bool> = Vec::new();
+        for index in 0..Condition::count() {
+            all.push(match Condition::gate_at(index) {
+                Gate::Constant(holds) => holds,
+                Gate::Ask(Question::Type(site, _)) => answers[site.0],
+                Gate::Ask(_) => unreachable!("the test asks only about types"),
+                Gate::Not(a) => !all[a.index()],
+                Gate::And(a, b) => all[a.index()] && all[b.index()],
+                Gate::Or(a, b) => all[a.index()] || all[b.index()],
+            });
+        }
+        all
+    }
+
+    #[test]
+    fn a_fact_is_found_wherever_it_reaches_or_the_cycle_is_reported() {
+        let (fact, mut missed) = (Fact::new(Live, Owned), 0);
+        for seed in 0..300 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            Condition::start_function();
+            Facts::start_function();
+            let sets: Vec<Facts> = (0..random.usize(2..40)).map(|_| Facts::open()).collect();
+            let mut any_set = || random.usize(..sets.len());
+            let edges: Vec<_> = (0..4 * sets.len())
+                .map(|_| (any_set(), any_set()))
+                .collect();
+            sets[0].feed(Facts::one(fact, || ALWAYS));
+            for (number, &(from, to)) in edges.iter().enumerate() {
+                let is_open = move || Condition::ask(Question::Type(Site(number), Owns));
+                sets[to].feed(sets[from].when(is_open));
+            }
+            let mut solver = Solver::new();
+            let found = |&set| Condition::any(solver.entries(set).iter().map(|it| it.1));
+            let found: Vec<Condition> = sets.iter().map(found).collect();
+
+            let answers: Vec<bool> = edges.iter().map(|_| random.u8(..3) == 0).collect();
+            let mut reached = vec![false; sets.len()];
+            reached[0] = true;
+            for (&(from, to), is_open) in sets.iter().flat_map(|_| edges.iter().zip(&answers)) {
+                reached[to] |= reached[from] && *is_open;
+            }
+            let truths = truths(&answers);
+            let found: Vec<bool> = found.iter().map(|it| truths[it.index()]).collect();
+            assert!(
+                found == reached || truths[solver.is_unsettled.index()],
+                "seed {seed}"
+            );
+            missed += usize::from(found != reached);
+        }
+        // The control: some of these graphs are too tangled, and only the report covers them.
+        assert!((1..100).contains(&missed), "{missed}");
     }
 }
