@@ -37,7 +37,8 @@ fn the_architecture_lists_each_file_with_unsafe_code() {
         }
     }
     fn has_unsafe_code(line: &str) -> bool {
-        let code = line.split("//").next().unwrap();
+        // A name such as `is_unsafe` is no keyword.
+        let code = line.split("//").next().unwrap().replace("_unsafe", "");
         let uses = [" {", "(", " fn ", " impl", " trait ", " extern "];
         uses.iter()
             .any(|rest| code.contains(&format!("unsafe{rest}")))

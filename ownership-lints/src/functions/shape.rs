@@ -24,7 +24,7 @@ pub struct Peeled<IsReference, IsShared, T: ?Sized> {
 question! {
     /// The `Peeled` type.
     peel {
-        // The type of a call that never returns, or is left out, is still open here, and this rung settles it.
+        // This rung settles the open type of a call that never returns, or that a macro leaves out.
         [] () => Peeled<No, No, ()>;
         [T: ?Sized] &&T => Peeled<Yes, Yes, T>;
         [T: ?Sized] &T => Peeled<Yes, Yes, T>;
@@ -219,7 +219,7 @@ type IsCollection<T, Proof> = <<T as Ownership<Proof>>::Kind as Traits>::IsColle
 macro_rules! by_count {
     ($($count:ty),+) => {
         question! {
-            /// Whether it owns a variable number of secrets. The proofs are the classifier's, in its order.
+            /// Whether it owns a variable number of secrets, by the classifier's own proofs.
             is_collection {$(
                 [T: Ownership<Secrets<$count, R>, Kind: Traits> + ?Sized, R] Pair<T, Secrets<$count, R>>
                     => IsCollection<T, Secrets<$count, R>>;

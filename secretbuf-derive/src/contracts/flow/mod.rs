@@ -196,7 +196,7 @@ struct Flow<'a> {
     closures: Vec<closures::Closure>,
     /// The types of the results of `names::is_wrapper`.
     wrappers: Vec<Site>,
-    /// The text of the unknown macros that have stood as statements so far. They may have declared anything.
+    /// The text of each unknown macro so far that is a statement, and so may declare anything.
     statement_macros: Vec<String>,
     /// The body imports all the names of something.
     has_glob: bool,
