@@ -23,12 +23,12 @@ macro_rules! rungs {
     )+};
 }
 
-rungs!(Ty -> Second, Second -> Third, Third -> Fourth, Fourth -> Fifth);
+rungs!(Ty -> Second, Second -> Third, Third -> Fourth, Fourth -> Fifth, Fifth -> Sixth);
 
 /// Defines a question. Each line, `[generics] type => answer;`, goes on the next rung.
 macro_rules! question {
     ($(#[$doc:meta])* $name:ident { $($lines:tt)+ }) => {
-        question!(@ [$(#[$doc])*] $name [Ty Second Third Fourth Fifth] $($lines)+);
+        question!(@ [$(#[$doc])*] $name [Ty Second Third Fourth Fifth Sixth] $($lines)+);
     };
     (@ $docs:tt $name:ident $unused_rungs:tt) => {};
     (

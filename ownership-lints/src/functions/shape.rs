@@ -29,6 +29,8 @@ question! {
         [T: ?Sized] &&T => Peeled<Yes, Yes, T>;
         [T: ?Sized] &T => Peeled<Yes, Yes, T>;
         [T: ?Sized] &mut T => Peeled<Yes, No, T>;
+        // The one wrapper through which a `&mut` can be written with no `mut` on the variable.
+        [T: ?Sized] alloc::boxed::Box<&mut T> => Peeled<Yes, No, T>;
         [T: ?Sized] T => Peeled<No, No, T>;
     }
 }
@@ -113,11 +115,10 @@ impl Carrier {
     }
 }
 
-/// Holds for iterators, futures and closures. `How` is inferred, and keeps the impls apart.
+/// Holds for futures and closures. `How` is inferred, and keeps the impls apart.
 pub trait Carries<How> {}
 
-impl<T: Iterator + ?Sized> Carries<[(); 0]> for T {}
-impl<T: Future + ?Sized> Carries<[(); 1]> for T {}
+impl<T: Future + ?Sized> Carries<[(); 0]> for T {}
 impl<T: FnOnce() -> R, R> Carries<(R,)> for T {}
 impl<T: FnOnce(A) -> R, A, R> Carries<(A, R)> for T {}
 impl<T: FnOnce(A, B) -> R, A, B, R> Carries<(A, B, R)> for T {}
@@ -134,9 +135,16 @@ pub fn sift<T: ?Sized, Attempt>(_type: Ty<T>) -> Sieve<T, Attempt> {
     never()
 }
 
-impl<T: Carries<How> + ?Sized, How> Sieve<T, How> {
-    /// Ends the lookup for a carrier.
+impl<T: Iterator + ?Sized> Sieve<T, [(); 1]> {
+    /// Ends the lookup for an iterator. By `self` it is tried first, since that may be a future too.
     pub fn begin(self) -> Carrier {
+        never()
+    }
+}
+
+impl<T: Carries<How> + ?Sized, How> Sieve<T, (How,)> {
+    /// Ends the lookup for any other carrier.
+    pub fn begin(&self) -> Carrier {
         never()
     }
 }
