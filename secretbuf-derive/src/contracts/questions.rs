@@ -150,8 +150,6 @@ pub(super) enum Lookup {
     OfType(Site, String),
     /// Through the macro of the function's name, which the shadow calls.
     Free,
-    /// It cannot be found.
-    Nowhere,
 }
 
 /// Which field of `Published` applies.

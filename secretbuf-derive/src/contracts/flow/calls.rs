@@ -73,20 +73,18 @@ impl<'a> Flow<'a> {
             None
         };
         let is_prelude = paths::owner_name(&path.path).is_some_and(paths::is_prelude_type);
-        let (lookup, timing) = match (kind, owner) {
+        let of_type = |site| Lookup::OfType(site, name.clone());
+        let found = match (kind, owner) {
             (PathKind::Free, _) if !self.may_come_from_macro("fn ", &path.path) => {
-                (Lookup::Free, timing)
+                Some((Lookup::Free, timing))
             }
-            (_, Some(owner)) => (Lookup::OfType(owner, name.clone()), timing),
-            (PathKind::Associated, _) if is_prelude => {
-                (Lookup::OfType(result, name.clone()), timing)
-            }
-            (PathKind::Associated, _) => (Lookup::OfType(made, name.clone()), Timing::Constructed),
-            _ => (Lookup::Nowhere, timing),
+            (_, Some(owner)) => Some((of_type(owner), timing)),
+            (PathKind::Associated, _) if is_prelude => Some((of_type(result), timing)),
+            (PathKind::Associated, _) => Some((of_type(made), Timing::Constructed)),
+            _ => None,
         };
-        let callee = Callee(
-            (lookup != Lookup::Nowhere).then(|| self.found.sites.callee(call, lookup, timing)),
-        );
+        let timing = found.as_ref().map_or(timing, |it| it.1);
+        let callee = Callee(found.map(|(lookup, _)| self.found.sites.callee(call, lookup, timing)));
         if let ([first, _], Timing::WithClosure) = (&mut arguments[..], timing) {
             // `Result::map(outcome, ..)` may return what is in either half.
             first.outcomes = Some([Site::CARRIER; 2]);
